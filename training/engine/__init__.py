@@ -1,0 +1,1 @@
+"""Glyph classifiers: preprocessing, networks, training and metrics, on plain arrays and without Django."""

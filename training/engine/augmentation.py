@@ -1,0 +1,35 @@
+"""Random redrawing of a whole batch at once, on the device that holds it."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.engine.recipes import Recipe
+
+_ELASTIC_KNOTS = 4
+
+
+def augment(images: Tensor, recipe: Recipe) -> Tensor:
+    """Rotate, zoom, shear, shift and bend each image differently, in a single resampling."""
+    count, _, size, _ = images.shape
+
+    def within(bound: float, *shape: int) -> Tensor:
+        return torch.empty(count, *shape, device=images.device).uniform_(-bound, bound)
+
+    angle = within(math.radians(recipe.rotation))
+    cos, sin = angle.cos(), angle.sin()
+    linear = torch.stack([cos, -sin, sin, cos], dim=1).view(count, 2, 2) + within(recipe.shear, 2, 2)
+    linear = linear / (1 + within(recipe.zoom, 1, 1))
+    # Sampling coordinates run from −1 to 1, so a share of the edge counts double.
+    affine = torch.cat([linear, within(2 * recipe.shift, 2, 1)], dim=2)
+
+    # Warp a few knots and interpolate between them: exact for the affine part, smooth for the bending.
+    steps = torch.linspace(1 / size - 1, 1 - 1 / size, _ELASTIC_KNOTS, device=images.device)
+    x, y = torch.meshgrid(steps, steps, indexing="xy")
+    knots = torch.einsum("nij,jyx->niyx", affine, torch.stack([x, y, torch.ones_like(x)]))
+    knots = knots + within(2 * recipe.elastic, 2, _ELASTIC_KNOTS, _ELASTIC_KNOTS)
+    grid = functional.interpolate(knots, size, mode="bilinear", align_corners=True).permute(0, 2, 3, 1)
+    warped = functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
+    return warped.contiguous(memory_format=torch.channels_last)

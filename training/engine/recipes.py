@@ -1,0 +1,95 @@
+"""Everything that says how to train, and the named presets. Free of torch, so that the web process can list them."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Flat and JSON-able, so that a run can record it. The defaults are the `default` preset."""
+
+    model: str = "residual"
+    epochs: int | None = None  # None: chosen from the set's size
+
+    size: int = 32  # the edge, in pixels, of the square that the network sees
+    margin: float = 0.0  # padding on each side, as a share of the crop's long edge
+    stretch: float = 0.5  # 0 keeps the crop's proportions, 1 fills the square
+
+    batch_size: int = 32
+    learning_rate: float = 3e-3
+    schedule: Literal["one-cycle", "constant"] = "one-cycle"
+    weight_decay: float = 0.05
+    label_smoothing: float = 0.1
+    # With a patience, stop after that many epochs without a lower validation loss and keep the most accurate epoch.
+    patience: int | None = None
+
+    # Each sample is redrawn within these bounds at every step. No flips: a mirrored glyph is another glyph.
+    rotation: float = 10.0  # degrees
+    shift: float = 0.08  # share of the edge
+    zoom: float = 0.15
+    shear: float = 0.1
+    elastic: float = 0.03  # share of the edge
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    description: str
+    recipe: Recipe
+
+
+_SKETCH_A_NET = Recipe(
+    model="sketch-a-net",
+    epochs=500,
+    size=225,
+    margin=1 / 6,
+    stretch=0.0,
+    learning_rate=1e-4,
+    schedule="constant",
+    weight_decay=0.0,
+    label_smoothing=0.0,
+    patience=20,
+    rotation=15.0,
+    shift=0.1,
+    zoom=0.2,
+    shear=0.0,
+    elastic=0.0,
+)
+
+PRESETS: dict[str, Preset] = {
+    "default": Preset(
+        title="Small residual net",
+        description=(
+            "Start here. A compact network that learns from your glyphs alone and adjusts its training to how many "
+            "there are. It takes seconds to minutes on an ordinary computer."
+        ),
+        recipe=Recipe(),
+    ),
+    "sketch-a-net": Preset(
+        title="Sketch-a-Net, as published",
+        description=(
+            "The network and settings with which Can, Odobez and Gatica-Perez (2018) classified Maya glyphs. Choose "
+            "it to compare with their results. It is made for line drawings, looks at large images, and can take "
+            "hours without a graphics card."
+        ),
+        recipe=_SKETCH_A_NET,
+    ),
+    "sketch-a-net-small": Preset(
+        title="Sketch-a-Net, small",
+        description=(
+            "The same design as Sketch-a-Net, narrower and on smaller images, so that it trains quickly on an "
+            "ordinary computer. A good second model when you want to compare heatmaps."
+        ),
+        recipe=replace(
+            _SKETCH_A_NET,
+            model="sketch-a-net-small",
+            epochs=None,
+            size=99,
+            learning_rate=3e-3,
+            schedule="one-cycle",
+            weight_decay=0.05,
+            label_smoothing=0.1,
+            patience=None,
+        ),
+    ),
+}
