@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from annotation.codex.marks import Mark, as_xy
+from annotation.codex.marks import MEDIUM, Mark, as_xy
 
 OVERSAMPLING = 3
 NIB_ANGLE = np.exp(0.5j)  # strokes along this direction are thinnest, as from a brush held aslant
+_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 16, endpoint=False))
+_CAP = np.exp(-1j * np.linspace(0, np.pi, 6)[1:-1])
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,17 @@ def paint(marks: list[Mark], rng: np.random.Generator) -> Patch:
         points = (mark.points - complex(left, top)) * OVERSAMPLING
         radius = mark.width * OVERSAMPLING / 2 - 0.5  # OpenCV fills half a pixel beyond a polygon
         load = int(rng.integers(215, 256) if mark.width < 2 else rng.integers(240, 256))
-        shapes = [_dab(points[0], radius, rng)] if len(points) == 1 else [_ribbon(points, radius, rng)]
-        for shape in [*shapes, points] if mark.filled else shapes:
-            cv2.fillPoly(canvas, [as_xy(shape * 16).astype(np.int32)], (load,), shift=4)
+        ink = _dab(points[0], radius, rng) if len(points) == 1 else _ribbon(points, radius, rng)
+        for shape in (ink, points) if mark.filled else (ink,):
+            cv2.fillPoly(canvas, [_sixteenths(shape)], (load,), shift=4)
+        if mark.width > MEDIUM:  # a wide ribbon folds over at sharp corners, and the fold is left unfilled
+            cv2.polylines(canvas, [_sixteenths(points)], False, (load,), int(radius), shift=4)
     cover = cv2.resize(canvas, (width, height), interpolation=cv2.INTER_AREA)
     return Patch(cover / np.float32(255), left, top)
 
 
-_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 16, endpoint=False))
-_CAP = np.exp(-1j * np.linspace(0, np.pi, 6)[1:-1])
+def _sixteenths(points: np.ndarray) -> np.ndarray:
+    return as_xy(points * 16).astype(np.int32)
 
 
 def _dab(centre: complex, radius: float, rng: np.random.Generator) -> np.ndarray:

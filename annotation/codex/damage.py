@@ -25,9 +25,10 @@ def flake(glyph: Written, level: int, rng: np.random.Generator) -> Patch:
     rows, columns = np.indices(shape)
     wound = np.exp(2j * np.pi * rng.random()) * 0.4 + (0.5 + 0.5j)
     nearness = -np.abs(columns / shape[1] + 1j * rows / shape[0] - wound)
-    weakness = (
-        4.5 * nearness + 0.7 * noise(shape, 16, rng, 1.4) + 0.4 * noise(shape, 5, rng) + 0.2 * noise(shape, 2, rng)
-    )
+    grit = 0.7 * noise(shape, 16, rng, 1.4) + 0.45 * noise(shape, 5, rng) + 0.25 * noise(shape, 2, rng)
+    # Plaster grows firmer just beyond the outline, so the wound ends raggedly and spares the neighbours.
+    beyond = cv2.distanceTransform(1 - inside, cv2.DIST_L2, 3)
+    weakness = 4.5 * nearness + grit - 0.5 * beyond
     threshold = np.quantile(weakness[inside > 0], 1 - SHARE_LOST[level])
-    lost = ramp(weakness, threshold - 0.1, threshold + 0.15) * cv2.dilate(inside, np.ones((3, 3), np.uint8))
-    return Patch((lost * (level > 1)).astype(np.float32), ink.left, ink.top)
+    lost = ramp(weakness, threshold - 0.1, threshold + 0.15) * (level > 1)
+    return Patch(lost.astype(np.float32), ink.left, ink.top)

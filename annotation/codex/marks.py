@@ -102,4 +102,4 @@ def shifted(marks: list[Mark], offset: complex) -> list[Mark]:
 
 
 def _strokes(pieces: shapely.Geometry, width: float) -> list[Mark]:
-    return [Mark(points_of(piece.segmentize(3)), width) for piece in shapely.get_parts(pieces) if piece.length > 4]
+    return [Mark(points_of(piece.segmentize(3)), width) for piece in shapely.get_parts(pieces) if piece.length > 7]

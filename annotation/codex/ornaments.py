@@ -6,6 +6,7 @@ from annotation.codex.brush import paint
 from annotation.codex.marks import FINE, MEDIUM, Mark, blot, dots, dotted, lines, moved, rings, shifted, spiral, ticks
 from annotation.codex.paper import Leaf
 
+BAR = blot("-36,-3 -30,-4.4 0,-4 31,-4.6 37,-2 36,3.4 29,4.2 0,3.8 -30,4.6 -37,2.4 z")
 SHELL_ZERO = (
     lines("-38,1 -18,-14 14,-15 38,-1", "-38,1 -16,15 16,14 38,-1", width=4.5)
     + lines("-32,0 0,3 32,-1", "-18,8 0,10 18,7", width=2)
@@ -49,19 +50,20 @@ def numeral(layer: np.ndarray, centre: complex, rng: np.random.Generator) -> Non
     top = -7 * (bars + bool(ones) - 1)
     marks = [Mark(np.array([18 * (place - (ones - 1) / 2) + 1j * (top - 1)]), 12.5) for place in range(ones)]
     for row in range(bool(ones), bars + bool(ones)):
-        bar = np.linspace(-35, 35, 8) + 1j * (top + 14 * row + rng.normal(0, 0.4, 8))
-        marks += [Mark(bar, 10.5), Mark(bar[::-1], 10.5)]
+        marks += shifted(BAR, rng.normal(0, 1.2) + 1j * (top + 14 * row))
     tilt = np.exp(1j * rng.normal(0, 0.03))
     paint(moved(marks or SHELL_ZERO, lambda points: centre + tilt * points), rng).lay_on(layer)
 
 
 def serpent(leaf: Leaf, left: float, right: float, middle: float, rng: np.random.Generator) -> None:
     """A serpent winding across the page, with a numeral in each bend."""
-    neck, bends = complex(left + 146, middle), int(rng.integers(4, 6))
+    neck, bends = complex(left + 146, middle), int(rng.integers(5, 7))
     along = np.linspace(0, 1, 241)
     phase, length = np.pi * bends * along, right - neck.real
-    swing = 56j * np.sin(phase) * np.tanh(along * 16) ** 2
-    spine = neck + length * along + 9 * np.sin(2 * phase) * np.tanh(along * 16) + swing
+    # A meander: it is the heading that swings like a sine, which keeps the bends round.
+    course = np.cumsum(np.exp(1.3j * np.cos(phase)))
+    spine = neck + length * course.real / course.real[-1]
+    spine += 72j * course.imag / course.imag.max() * np.tanh(along * 17) ** 2
     heading = np.gradient(spine)
     side = 22j * heading / abs(heading) * np.minimum(1, 0.08 + 5 * (1 - along)) ** 0.7
     back, seam, belly = spine - side, spine + 0.4 * side, spine + side
@@ -80,6 +82,6 @@ def serpent(leaf: Leaf, left: float, right: float, middle: float, rng: np.random
 
     for layer, drawing in ((leaf.black, marks), (leaf.blue, scales), (leaf.ochre, underside)):
         paint(moved(drawing, face), rng).lay_on(layer)
-    order = np.arange(bends)
-    for bend, centre in enumerate(face(neck + length * (order + 0.5) / bends - 50j * (-1) ** order)):
+    order = np.arange(1, bends)  # the crest fills the first bend
+    for bend, centre in enumerate(face(neck + length * (order + 0.5) / bends - 66j * (-1) ** order)):
         numeral(leaf.black if bend % 2 else leaf.red, centre, rng)

@@ -12,7 +12,7 @@ from annotation.codex.signs import SIGNS, Form, Sign
 
 MARGIN, COLUMNS, COLUMN_WIDTH = 76, 4, 218
 LEFT, RIGHT = MARGIN, MARGIN + COLUMNS * COLUMN_WIDTH
-BAND_HEIGHTS = {"text": 158, "numerals": 70, "serpent": 190, "rule": 26}
+BAND_HEIGHTS = {"text": 158, "numerals": 70, "serpent": 204, "rule": 26}
 # Every page has these three registers, in any order.
 REGISTERS = [["text", "text", "serpent"], ["text", "text", "numerals"], ["text", "numerals", "text", "text"]]
 

@@ -33,7 +33,7 @@ def _sign(code: str, name: str, description: str, form: Form, hosts: list[bodies
 
 
 _NET = "58,8 82,7 95,22 95,44 74,46 59,33 z"
-_CROWN = "36,8 56,3 82,8 92,22 76,27 58,23 42,19 z"
+_DIADEM = "43,8 62,6 84,9 93,22 89,33 68,28 46,25 z"
 
 SIGNS = [
     _sign(
@@ -62,14 +62,14 @@ SIGNS = [
         rings("75,66", 16, 4) + dots("75,66", 14),
     ),
     _sign(
-        "S06", "Night head", "A black cap with a fringe, on top of the head", Form.MAIN,
+        "S06", "Crowned head", "A diadem with three black beads, at the top of the head", Form.MAIN,
         [bodies.JAGUAR, bodies.LORD, bodies.BIRD],
-        blot(_CROWN) + ticks("58,22 57,31", "86,24 86,35", 5, 2.4),
+        lines(_DIADEM, width=MEDIUM) + dots("53,16 67,18 81,21", 11),
     ),
     _sign(
-        "S07", "Torch", "A solid black tip at the top", Form.TALL,
+        "S07", "Flint", "Two heavy chevrons at the top", Form.TALL,
         [bodies.PLUME, bodies.BRACKET, bodies.BEADS],
-        blot("11,8 28,4 43,9 45,27 34,26 25,33 16,26 6,27 z"),
+        ticks("10,10 19,17 25,20 31,17 41,10", "9,22 19,30 25,33 31,30 42,22", 2, 6),
     ),
     _sign(
         "S08", "Pendant", "Two black drops at the foot", Form.TALL,
@@ -89,7 +89,7 @@ SIGNS = [
     _sign(
         "S11", "Rain", "Slanting stripes at the right end", Form.WIDE,
         [bodies.SCROLL, bodies.KNOT, bodies.SCALLOP],
-        ticks("90,8 82,41", "111,8 103,41", 3, 5.5),
+        ticks("88,9 81,40", "110,9 103,40", 3, 4.8),
     ),
     _sign(
         "S12", "Moon", "A black crescent under a dot, in the middle", Form.WIDE,
