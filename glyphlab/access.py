@@ -1,0 +1,56 @@
+"""The door to a project's pages: every dashboard view loads its objects from the project that this hands it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from glyphlab.errors import Refusal
+from glyphlab.models import Membership, Project, User
+from glyphlab.projects import projects_of
+
+View = Callable[..., HttpResponseBase]
+
+
+class MemberRequest(HttpRequest):
+    user: User
+    project: Project
+
+
+def project_view(view: View) -> View:
+    """Members may look, owners and editors may change, and to anyone else the project does not exist.
+
+    A Refusal sends the member back to where they came from, with its message.
+    """
+
+    @login_required
+    @wraps(view)
+    def guarded(request: MemberRequest, project: str, **arguments: Any) -> HttpResponseBase:
+        request.project = get_object_or_404(projects_of(request.user), slug=project)
+        if request.method not in ("GET", "HEAD") and not may_edit(request.user, request.project):
+            raise PermissionDenied("You may view this project, but not change it.")
+        try:
+            return view(request, request.project, **arguments)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+            return go_back(request)
+
+    return guarded
+
+
+def may_edit(user: User, project: Project) -> bool:
+    return user.is_superuser or project.memberships.filter(user=user).exclude(role=Membership.Role.VIEWER).exists()
+
+
+def go_back(request: MemberRequest) -> HttpResponseBase:
+    origin = request.headers.get("Referer", "")
+    loops = request.method == "GET" and origin == request.build_absolute_uri()
+    if loops or not url_has_allowed_host_and_scheme(origin, {request.get_host()}):
+        return redirect(request.project)
+    return redirect(origin)

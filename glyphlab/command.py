@@ -1,0 +1,78 @@
+"""What all commands share: a ready database, `--json`, progress bars, and errors without tracebacks."""
+
+import json
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+from rich import progress as bars
+from rich.console import Console
+
+from glyphlab.errors import Refusal
+from glyphlab.progress import Progress
+
+Report = dict[str, Any]
+
+
+class GlyphlabCommand(BaseCommand, ABC):
+    requires_system_checks: list[str] = []  # they import every view, which is slow and proves nothing here
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
+    }  # fmt: skip
+    needs_database = True
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            if self.needs_database:
+                migrate()
+            self.run(**options)
+        except (Refusal, OSError) as refusal:
+            raise CommandError(refusal) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
+        except KeyboardInterrupt:
+            raise CommandError("Stopped.", returncode=130) from None
+
+    @abstractmethod
+    def run(self, **options: Any) -> None: ...
+
+
+class ReportingCommand(GlyphlabCommand):
+    """A command that ends with a report: sentences, or with `--json` one object and nothing else."""
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="print the report as one JSON object")
+        return parser
+
+    def report(self, options: dict[str, Any], report: Report, *sentences: str) -> None:
+        self.stdout.write(json.dumps(report, allow_nan=False) if options["json"] else "\n".join(sentences))
+        self.stdout.flush()
+
+
+def migrate() -> None:
+    with FileLock(settings.HOME / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    columns = [
+        bars.TextColumn("{task.description:<32}", markup=False),
+        bars.BarColumn(bar_width=24),
+        bars.TimeElapsedColumn(),
+        bars.TextColumn("{task.fields[message]}", markup=False),
+    ]
+    with bars.Progress(*columns, console=Console(stderr=True), disable=not sys.stderr.isatty()) as display:
+        task = display.add_task(title, total=1, message="")
+        yield lambda fraction, message: display.update(task, completed=fraction, message=message)
+        display.update(task, completed=1, message="")

@@ -1,0 +1,43 @@
+"""A project's stored files. Each is written once under a new name and never changes."""
+
+import mimetypes
+from base64 import b64encode
+from threading import Lock
+from uuid import uuid4
+
+from cachetools import LRUCache, cached
+from django.core.files.base import ContentFile, File
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpResponse
+
+BROWSER_CACHE = "private, max-age=86400"
+
+
+def store(project_id: int, folder: str, suffix: str, content: bytes | File) -> str:
+    name = uuid4().hex
+    file = ContentFile(content) if isinstance(content, bytes) else content
+    return default_storage.save(f"{project_id}/{folder}/{name[:2]}/{name}{suffix}", file)
+
+
+def read(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return file.read()
+
+
+def data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+
+
+@cached(LRUCache(64_000_000, getsizeof=len), lock=Lock())
+def inline_picture(name: str) -> str:
+    """A stored JPEG inside a payload. Participants get pictures this way, so there is no address to guess or share."""
+    return data_url(read(name))
+
+
+def stored_picture(name: str) -> FileResponse:
+    content_type = mimetypes.guess_type(name)[0]
+    return FileResponse(default_storage.open(name), content_type=content_type, headers={"Cache-Control": BROWSER_CACHE})
+
+
+def jpeg_response(jpeg: bytes) -> HttpResponse:
+    return HttpResponse(jpeg, content_type="image/jpeg", headers={"Cache-Control": BROWSER_CACHE})

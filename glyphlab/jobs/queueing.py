@@ -1,0 +1,35 @@
+"""Making jobs, waking workers for them, and calling them off."""
+
+import logging
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from kombu.exceptions import KombuError
+
+from glyphlab.models import Job, Project
+
+logger = logging.getLogger(__name__)
+
+
+def create_job(project: Project, title: str, function: str, /, queue: str = Job.Queue.SHORT, **arguments: Any) -> Job:
+    """Record that `function(progress, **arguments)` is to run. Then `send` it to a worker, or `run_here`."""
+    return Job.objects.create(project=project, title=title[:300], function=function, queue=queue, arguments=arguments)
+
+
+def send(job: Job) -> None:
+    def wake_a_worker() -> None:
+        from glyphlab.celery import wake  # Celery is slow to import, and most commands never need it
+
+        try:
+            wake.apply_async([job.pk], queue=job.queue)
+        except (KombuError, OSError) as error:
+            logger.warning("The broker did not take job %s, which the sweep will send again: %s", job.pk, error)
+
+    transaction.on_commit(wake_a_worker)
+
+
+def cancel(job: Job) -> None:
+    row = Job.objects.filter(pk=job.pk)
+    row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, touched_at=timezone.now())
+    row.filter(state=Job.State.RUNNING).update(cancel_requested=True)

@@ -1,0 +1,110 @@
+from datetime import timedelta
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+
+class User(AbstractUser):
+    """A researcher. Participants have no account."""
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=110, unique=True, allow_unicode=True)
+    description = models.TextField(blank=True, max_length=2000)
+    synthetic = models.BooleanField(default=False, editable=False)  # its pages were drawn by a program
+    rehearsal = models.BooleanField(default=False, editable=False)  # simulated participants may work here
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+
+class Membership(models.Model):
+    class Role(models.TextChoices):
+        OWNER = "owner"
+        EDITOR = "editor"
+        VIEWER = "viewer"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+class Job(models.Model):
+    """A piece of background work. This row is the truth about it; a broker message only wakes a worker."""
+
+    class Queue(models.TextChoices):
+        SHORT = "short"
+        TRAINING = "training"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    title = models.CharField(max_length=300)
+    function = models.CharField(max_length=200)  # a dotted path, so that the web process need not import it
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=20, choices=Queue)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveSmallIntegerField(default=0)
+    cancel_requested = models.BooleanField(default=False)
+    fraction = models.FloatField(default=0)
+    message = models.TextField(blank=True)  # what it is doing, or why it failed
+    result = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True)
+    touched_at = models.DateTimeField(default=timezone.now)  # last sent, last heartbeat, or ended
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.project.slug, self.pk])
+
+    @property
+    def active(self) -> bool:
+        return self.state in (self.State.QUEUED, self.State.RUNNING)
+
+    @property
+    def done(self) -> bool:
+        return self.state == self.State.DONE
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.touched_at - self.started_at).total_seconds() if self.started_at else None
+
+    @property
+    def seconds_left(self) -> float | None:
+        if self.state != self.State.RUNNING or self.fraction < 0.02 or not self.seconds:
+            return None
+        return self.seconds * (1 - self.fraction) / self.fraction
+
+    @property
+    def unattended(self) -> bool:
+        """Whether it waits on a queue that no worker is serving."""
+        return self.state == self.State.QUEUED and not Worker.alive().filter(queue=self.queue).exists()
+
+
+class Worker(models.Model):
+    """A Celery worker's sign of life, one row for each queue that it serves."""
+
+    name = models.CharField(max_length=300)
+    queue = models.CharField(max_length=20, choices=Job.Queue)
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_worker_row")]
+
+    @classmethod
+    def alive(cls) -> models.QuerySet["Worker"]:
+        return cls.objects.filter(seen_at__gt=timezone.now() - timedelta(seconds=45))

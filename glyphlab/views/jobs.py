@@ -1,0 +1,30 @@
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from glyphlab.access import MemberRequest, go_back, project_view
+from glyphlab.jobs import queueing
+from glyphlab.models import Project, Worker
+from glyphlab.paging import page_of
+
+
+@project_view
+def jobs(request: MemberRequest, project: Project) -> HttpResponse:
+    context = {"jobs": page_of(request, project.jobs.defer("result").order_by("-pk"), 30), "workers": Worker.alive()}
+    return render(request, "glyphlab/jobs.html", context)
+
+
+@project_view
+def job(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    """Shows progress, then leads on to what the job made."""
+    job = get_object_or_404(project.jobs, pk=pk)
+    if url := job.result.get("url"):
+        return redirect(url)
+    return render(request, "glyphlab/job.html", {"job": job})
+
+
+@project_view
+@require_POST
+def cancel(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
+    queueing.cancel(get_object_or_404(project.jobs, pk=pk))
+    return go_back(request)

@@ -1,0 +1,32 @@
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from glyphlab.access import MemberRequest, project_view
+from glyphlab.forms import ProjectForm
+from glyphlab.models import Job, Project
+from glyphlab.projects import create_project, projects_of
+from glyphlab.stages import stages
+
+
+@login_required
+def projects(request: MemberRequest) -> HttpResponse:
+    form = ProjectForm(request.POST or None)
+    if form.is_valid():
+        return redirect(create_project(owner=request.user, **form.cleaned_data))
+    context = {"projects": projects_of(request.user).order_by("-pk"), "form": form}
+    return render(request, "glyphlab/projects.html", context)
+
+
+@project_view
+def home(request: MemberRequest, project: Project) -> HttpResponse:
+    rows = [(stage, stage.standing(project)) for stage in stages]
+    # A stage may be skipped, as the crowd is where outlines were imported: go on from the last one done.
+    last_done = max((index for index, (_, standing) in enumerate(rows) if standing.state == "done"), default=-1)
+    ahead = [row for row in rows[last_done + 1 :] if row[1].action]
+    context = {
+        "rows": rows,
+        "next": ahead[0] if ahead else rows[-1],
+        "jobs": project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")[:5],
+    }
+    return render(request, "glyphlab/home.html", context)

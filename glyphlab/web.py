@@ -1,0 +1,27 @@
+"""The web server's process."""
+
+import os
+import sys
+
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+
+from glyphlab.processes import hold_lifeline
+
+if __name__ == "__main__":
+    hold_lifeline()
+    Granian(
+        "glyphlab.wsgi:application",
+        address=sys.argv[1],
+        port=int(sys.argv[2]),
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=int(os.environ.get("GLYPHLAB_WEB_PROCESSES", min(os.cpu_count() or 1, 4))),
+        blocking_threads=4,
+        backlog=4096,
+        backpressure=2048,  # counts open connections, and each participant's browser keeps one
+        respawn_failed_workers=True,
+        log_level=LogLevels.error,
+    ).serve()
