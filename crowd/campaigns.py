@@ -1,0 +1,109 @@
+"""A campaign's life: filling it, launching, pausing, closing, changing and cloning it."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from crowd.kinds import Json
+from crowd.launch_checks import launch_checks
+from crowd.locking import locked
+from crowd.models import Campaign, Item, new_code, new_token
+from crowd.pay import money, pay_what_is_owed
+from crowd.redundancy import conclude
+from crowd.trust import review_everyone
+from glyphlab.errors import Refusal
+
+State = Campaign.State
+PILOT_ITEMS = 20
+FIXED_AT_LAUNCH = ("min_judgments", "quiz_size", "currency", "platform", "id_parameter")
+
+
+def add_items(campaign: Campaign, items: Iterable[tuple[int, Json]]) -> None:
+    """Add real items, as subject and data. Give them in random order: in a sorted run, a test would stand out."""
+    with locked(campaign.pk) as current:
+        new = (Item(campaign=current, subject=s, data=data, needed=current.min_judgments) for s, data in items)
+        current.size += _insert(new)
+        current.save(update_fields=["size"])
+        campaign.size = current.size
+
+
+def _insert(items: Iterable[Item]) -> int:
+    remaining, count = iter(items), 0
+    while batch := list(islice(remaining, 2000)):
+        count += len(Item.objects.bulk_create(batch))
+    return count
+
+
+def launch(campaign: Campaign, *, pilot: bool = False) -> None:
+    """Open a campaign: for the first time, after a pause, or to all its items after a pilot."""
+    with locked(campaign.pk) as campaign:
+        if problems := [check.text for check in launch_checks(campaign) if check.level == "error"]:
+            raise Refusal(" ".join(problems))
+        work = campaign.items.filter(role=Item.Role.WORK).order_by("pk").values_list("pk", flat=True)
+        if pilot:
+            campaign.pilot_last_item = max(work[:PILOT_ITEMS])
+        elif campaign.state == State.RUNNING:
+            campaign.pilot_last_item = None
+        campaign.state, campaign.opened_at = State.RUNNING, timezone.now()
+        campaign.save(update_fields=["state", "opened_at", "pilot_last_item"])
+
+
+def pause(campaign: Campaign) -> None:
+    """No new sheets. Those in hand can be finished."""
+    Campaign.objects.filter(pk=campaign.pk, state=State.RUNNING).update(state=State.PAUSED)
+
+
+def close(campaign: Campaign) -> None:
+    """No new sheets, and participants get their codes. Half-judged items go to the researcher as they are."""
+    with locked(campaign.pk) as campaign:
+        if campaign.state == State.DRAFT:
+            raise Refusal("This campaign has not been launched.")
+        campaign.state = State.CLOSED
+        campaign.save(update_fields=["state"])
+        for item in campaign.items.filter(role=Item.Role.WORK, state=Item.State.OPEN, judged__gt=0):
+            conclude(campaign, item)
+            item.state, item.certainty = Item.State.DISPUTED, 0
+            item.flag = item.flag or "The campaign closed before this had all its judgments."
+            item.save(update_fields=["state", "result", "certainty", "flag"])
+
+
+def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json) -> None:
+    """New pay and options hold for sheets handed out from now on. A new accuracy bar holds for everyone."""
+    with locked(campaign.pk) as campaign:
+        changed = {name for name, value in settings.items() if getattr(campaign, name) != value}
+        if campaign.state != State.DRAFT and changed & set(FIXED_AT_LAUNCH):
+            raise Refusal("The campaign was launched meanwhile, which fixes some settings. Reload the page.")
+        for name in changed:
+            setattr(campaign, name, settings[name])
+        campaign.options |= options
+        if campaign.budget is not None and campaign.budget < campaign.committed:
+            spent = money(campaign.committed, campaign.currency)
+            raise Refusal(f"The budget cannot be less than the {spent} that is already earned or promised.")
+        if campaign.state != State.DRAFT and campaign.pay and campaign.budget is None:
+            raise Refusal("A paid campaign needs a budget.")
+        if "min_judgments" in changed:
+            campaign.items.filter(role=Item.Role.WORK).update(needed=campaign.min_judgments)
+        pay_what_is_owed(campaign)
+        campaign.save()
+        if changed & {"min_accuracy", "min_test_answers"}:
+            review_everyone(campaign)
+
+
+@transaction.atomic
+def clone(campaign: Campaign) -> Campaign:
+    """A draft with the same settings, items and test questions, and none of the answers."""
+    copy = Campaign.objects.get(pk=campaign.pk)
+    copy.pk, copy.name, copy.token = None, f"{campaign.name[:93]} (copy)", new_token()
+    copy.state, copy.opened_at, copy.pilot_last_item, copy.alerts_sent = State.DRAFT, None, None, []
+    copy.committed = copy.begun = 0
+    copy.completed_code, copy.screened_out_code, copy.no_consent_code = new_code(), new_code(), new_code()
+    copy.save()
+    originals = campaign.items.exclude(state=Item.State.WITHDRAWN).order_by("pk")
+    _insert(
+        Item(campaign=copy, needed=copy.min_judgments if fields["role"] == Item.Role.WORK else 0, **fields)
+        for fields in originals.values("role", "subject", "data", "truth").iterator()
+    )
+    return copy

@@ -1,0 +1,145 @@
+"""Taking an answer."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from crowd.kinds import Grade, Json, kind_of
+from crowd.leasing import Turn, open_sheet
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment, Lease, Participant, Sheet
+from crowd.redundancy import reassess
+from crowd.sheets import close_sheet, expire_sheets
+from crowd.trust import review_status
+from glyphlab.errors import Refusal
+
+MAX_TEXT = 2000
+
+
+class TooSoon(Refusal):
+    """The sheet's last answer came before its minimum time. The same answer is welcome after `seconds`."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(_("That was quick. Please look over your answer. It will be sent in a moment."))
+        self.seconds = math.ceil(seconds)
+
+
+class NotYours(Refusal):
+    def __init__(self) -> None:
+        super().__init__(_("This item is no longer yours to answer."))
+
+
+@dataclass(frozen=True)
+class Receipt:
+    feedback: Json | None = None  # for quiz answers alone
+    turn: Turn | None = None  # the next sheet, when this answer finished one on time
+
+
+def submit(token: str, lease_id: int, raw: Json, now: datetime | None = None) -> Receipt:
+    """Record the answer of the participant with this token. Sent again, it is counted once."""
+    now = now or timezone.now()
+    try:
+        lease = Lease.objects.select_related("item__campaign").get(pk=lease_id, participant__token=token)
+    except Lease.DoesNotExist:
+        raise NotYours from None
+    # The geometry is the slow part, and needs no lock.
+    answer, comment = check_answer(lease.item, lease.secret, raw)
+    truth, grade = lease.item.truth, grade_answer(lease.item, lease.secret, answer)
+
+    with locked(lease.item.campaign_id) as campaign:
+        lease = Lease.objects.select_related("item", "sheet", "participant", "judgment").get(pk=lease_id)
+        lease.item.campaign = campaign
+        turn = None
+        if hasattr(lease, "judgment"):
+            answer = lease.judgment.answer
+        elif lease.participant.barred:
+            raise NotYours
+        else:
+            if lease.item.truth != truth or lease.item.state == Item.State.WITHDRAWN:  # edited a moment ago
+                grade = grade_answer(lease.item, lease.secret, answer)
+            _hold_back_if_hasty(campaign, lease.sheet, now)
+            _record(campaign, lease, answer, comment, grade, now)
+            turn = _advance(campaign, lease.participant, lease.sheet, now)
+    return Receipt(quiz_feedback(lease.item, lease.secret, answer) if lease.sheet.is_quiz else None, turn)
+
+
+def check_answer(item: Item, secret: Json, raw: Json) -> tuple[Json, str]:
+    kind = kind_of(item.campaign)
+    answer, comment = kind.validate(item, secret, raw), clean_text(raw.get("comment", ""))
+    if kind.requires_comment and not comment:
+        raise Refusal(_("Please give your reason in a few words."))
+    return answer, comment
+
+
+def clean_text(text: Any) -> str:
+    if not isinstance(text, str) or len(text) > MAX_TEXT:
+        raise Refusal(_("Please keep your text under %(limit)s characters.") % {"limit": MAX_TEXT})
+    return text.replace("\0", "").strip()
+
+
+def grade_answer(item: Item, secret: Json, answer: Json) -> Grade | None:
+    is_test = item.role != Item.Role.WORK and item.state != Item.State.WITHDRAWN
+    return kind_of(item.campaign).grade(item, secret, answer) if is_test else None
+
+
+def quiz_feedback(item: Item, secret: Json, answer: Json) -> Json | None:
+    if item.role == Item.Role.QUIZ and (grade := grade_answer(item, secret, answer)):
+        return {"passed": grade.passed, **kind_of(item.campaign).feedback(item, secret, answer)}
+    return None
+
+
+def _hold_back_if_hasty(campaign: Campaign, sheet: Sheet, now: datetime) -> None:
+    least = campaign.min_seconds * min(sheet.size / campaign.sheet_size, 1)
+    if sheet.answered == sheet.size - 1 and (wait := least - (now - sheet.opened_at).total_seconds()) > 0:
+        raise TooSoon(wait)
+
+
+def _record(campaign: Campaign, lease: Lease, answer: Json, comment: str, grade: Grade | None, now: datetime) -> None:
+    item, participant = lease.item, lease.participant
+    if item.role != Item.Role.WORK:
+        standing = Judgment.Standing.TEST
+    else:
+        standing = Judgment.Standing.COUNTED if lease.sheet.live else Judgment.Standing.SURPLUS
+    Judgment.objects.create(
+        lease=lease,
+        item=item,
+        participant=participant,
+        answer=answer,
+        comment=comment,
+        created_at=now,
+        standing=standing,
+        passed=grade.passed if grade else None,
+        score=grade.score if grade else None,
+    )
+    if grade:
+        participant.tests_answered += 1
+        participant.tests_passed += grade.passed
+        participant.save(update_fields=["tests_answered", "tests_passed"])
+    elif standing == Judgment.Standing.COUNTED:
+        item.judged += 1
+        reassess(campaign, item)
+
+
+def _advance(campaign: Campaign, participant: Participant, sheet: Sheet, now: datetime) -> Turn | None:
+    sheet.answered += 1
+    finished, on_time = sheet.answered == sheet.size, sheet.live
+    if on_time and not finished:
+        sheet.save(update_fields=["answered"])
+        return None
+    if on_time:
+        sheet.seconds = (now - sheet.opened_at).total_seconds()
+    close_sheet(campaign, participant, sheet)
+    if not finished:
+        return None
+    # Only now: being stopped in mid-sheet would tell which item was the test.
+    review_status(campaign, participant)
+    if not on_time:  # they may hold a newer sheet by now
+        return None
+    if participant.barred:
+        return Turn(campaign, participant)
+    expire_sheets(campaign, now)
+    return open_sheet(campaign, participant, now)

@@ -1,0 +1,39 @@
+"""What sheets earn, inside a budget that is never exceeded. Callers hold the campaign's lock and save the campaign."""
+
+from crowd.models import Campaign, Participant, Sheet
+
+RESERVE_SHARE = 0.05
+CURRENCIES = {"USD": "$", "GBP": "£", "EUR": "€", "MXN": "MX$", "CHF": "CHF "}
+
+
+def money(amount: float, currency: str) -> str:
+    return f"{CURRENCIES[currency]}{amount / 100:,.2f}"
+
+
+def reserve(campaign: Campaign) -> int:
+    """The part of the budget that only late answers may use: a twentieth, and at least one sheet."""
+    return max(campaign.pay, round((campaign.budget or 0) * RESERVE_SHARE))
+
+
+def can_afford_a_sheet(campaign: Campaign) -> bool:
+    if not campaign.pay or campaign.budget is None:
+        return True
+    return campaign.committed + campaign.pay <= campaign.budget - reserve(campaign)
+
+
+def settle(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
+    """Bring the earnings of a sheet that is no longer live up to its answered share, rounded up."""
+    unpaid = -(-sheet.price * sheet.answered // sheet.size) - sheet.earned
+    paid = unpaid if campaign.budget is None else min(unpaid, campaign.budget - campaign.committed)
+    campaign.committed += paid
+    participant.earned += paid
+    sheet.earned += paid
+    sheet.owed = unpaid - paid
+    sheet.save(update_fields=["answered", "expires_at", "seconds", "earned", "owed"])
+    if paid:
+        participant.save(update_fields=["earned"])
+
+
+def pay_what_is_owed(campaign: Campaign) -> None:
+    for sheet in campaign.sheets.filter(owed__gt=0).order_by("pk"):
+        settle(campaign, sheet.participant, sheet)

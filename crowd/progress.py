@@ -1,0 +1,79 @@
+"""Where a campaign stands, in a fixed number of queries."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q, Sum
+
+from crowd.models import Campaign, Item, Participant
+from crowd.redundancy import AWAITING_REVIEW
+from glyphlab.stages import Standing
+from glyphlab.templatetags.dashboard import counted
+
+
+@dataclass(frozen=True)
+class ItemCounts:
+    by_state: Counter[str]
+
+    @property
+    def total(self) -> int:
+        return self.by_state.total()
+
+    @property
+    def finished(self) -> int:
+        return self.total - self.by_state[Item.State.OPEN]
+
+    @property
+    def to_review(self) -> int:
+        return sum(self.by_state[state] for state in AWAITING_REVIEW)
+
+
+@dataclass(frozen=True)
+class Effort:
+    judgments: int
+    at_work: int
+    earned: int
+    median_seconds: float | None  # for one full sheet
+    hourly_rate: float | None
+    participants: Counter[str]
+    simulated: int
+
+
+def item_counts(*campaigns: Campaign) -> ItemCounts:
+    work = Item.objects.filter(campaign__in=campaigns, role=Item.Role.WORK)
+    return ItemCounts(Counter(dict(work.values_list("state").annotate(Count("pk")))))
+
+
+def campaign_standing(campaign: Campaign) -> Standing:
+    if campaign.state == Campaign.State.DRAFT:
+        return Standing(
+            "under way", f"“{campaign}” is not launched yet.", "Finish setting it up", campaign.get_absolute_url()
+        )
+    items = item_counts(campaign)
+    over = items.finished == items.total or campaign.state == Campaign.State.CLOSED
+    summary = f"“{campaign}” is {campaign.state}: {items.finished:,} of {counted(items.total, 'item')} finished."
+    return Standing("done" if over else "under way", summary, "See the campaign", campaign.get_absolute_url())
+
+
+def effort(campaign: Campaign) -> Effort:
+    sheets = campaign.sheets.aggregate(
+        judgments=Sum("answered", default=0),
+        earned=Sum("earned", default=0),
+        at_work=Count("pk", filter=Q(expires_at__isnull=False)),
+    )
+    median = median_seconds(campaign)
+    return Effort(
+        **sheets,
+        median_seconds=median,
+        hourly_rate=campaign.pay * 3600 / median if median else None,
+        participants=Counter(dict(campaign.participants.values_list("status").annotate(Count("pk")))),
+        simulated=Participant.objects.filter(campaign=campaign).exclude(simulated="").count(),
+    )
+
+
+def median_seconds(campaign: Campaign) -> float | None:
+    timed = campaign.sheets.filter(is_quiz=False, seconds__isnull=False)
+    scaled = timed.annotate(full=F("seconds") * campaign.sheet_size / F("size")).order_by("full")
+    count = timed.count()
+    middle = scaled.values_list("full", flat=True)[max(count - 1, 0) // 2 : count // 2 + 1]
+    return sum(middle) / len(middle) if count else None

@@ -1,0 +1,93 @@
+"""Test questions: making, editing and withdrawing them, and seeing which ones people miss."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+
+from crowd.judging import grade_answer
+from crowd.kinds import Json, kind_of
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment
+from crowd.trust import review_everyone
+from glyphlab.errors import Refusal
+
+TEST_ROLES = (Item.Role.QUIZ, Item.Role.HIDDEN)
+ANSWERS_TO_FLAG = 5
+
+
+def questions_of(campaign: Campaign) -> QuerySet[Item]:
+    return Item.objects.filter(campaign=campaign, role__in=TEST_ROLES, state=Item.State.OPEN)
+
+
+def with_misses(questions: QuerySet[Item, Any]) -> QuerySet[Any]:
+    """Adds `answers`, `misses`, and `flagged` where most of at least five people missed it."""
+    return questions.annotate(
+        answers=Count("judgments"), misses=Count("judgments", filter=Q(judgments__passed=False))
+    ).annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))
+
+
+def hidden_wanted(campaign: Campaign) -> int:
+    """Enough for one participant to reach their limit, as nobody gets a question twice."""
+    return max(1, (campaign.max_per_participant - campaign.quiz_size - 2) // campaign.sheet_size + 1)
+
+
+def add_questions(campaign: Campaign, questions: Sequence[Item], role: str = "") -> None:
+    """Add unsaved items that have a subject, data and truth. Without a role, the quiz's pool is filled first.
+
+    A real item on the same subject gives way, unless someone has had it.
+    """
+    with locked(campaign.pk) as campaign:
+        subjects = [question.subject for question in questions]
+        if questions_of(campaign).filter(subject__in=subjects).exists():
+            raise Refusal("That is a test question already.")
+        untouched = campaign.items.filter(subject__in=subjects, role=Item.Role.WORK, leases=None)
+        campaign.size -= untouched.delete()[0]
+        campaign.save(update_fields=["size"])
+
+        # Half as many again as one quiz takes, so that neighbours don't all get the same.
+        wanted = campaign.quiz_size * 3 // 2 if len(questions) > campaign.quiz_size * 2 else campaign.quiz_size
+        for_quiz = wanted - questions_of(campaign).filter(role=Item.Role.QUIZ).count()
+        for index, question in enumerate(questions):
+            question.campaign = campaign
+            question.role = role or (Item.Role.QUIZ if index < for_quiz else Item.Role.HIDDEN)
+            _require_truth(question.truth)
+        Item.objects.bulk_create(questions)
+
+
+def edit_question(question: Item, truth: list[Json]) -> None:
+    _require_truth(truth)
+    with locked(question.campaign_id) as campaign:
+        question.truth = truth
+        question.save(update_fields=["truth"])
+        _grade_again(campaign, question)
+
+
+def withdraw_question(question: Item) -> None:
+    """Answers to it count no more. One that nobody has had becomes a real item."""
+    with locked(question.campaign_id) as campaign:
+        twin = campaign.items.filter(subject=question.subject, role=Item.Role.WORK)
+        if question.leases.exists() or twin.exists() or not kind_of(campaign).tests_can_be_work:
+            question.state = Item.State.WITHDRAWN
+            question.save(update_fields=["state"])
+            _grade_again(campaign, question)
+        else:
+            question.role, question.truth, question.needed = Item.Role.WORK, [], campaign.min_judgments
+            question.save(update_fields=["role", "truth", "needed"])
+            campaign.size += 1
+            campaign.save(update_fields=["size"])
+
+
+def _require_truth(truth: list[Json]) -> None:
+    if not truth:
+        raise Refusal("A test question needs at least one right answer.")
+
+
+def _grade_again(campaign: Campaign, question: Item) -> None:
+    question.refresh_from_db()
+    judgments = list(question.judgments.select_related("lease"))
+    for judgment in judgments:
+        grade = grade_answer(question, judgment.lease.secret, judgment.answer)
+        judgment.passed, judgment.score = (grade.passed, grade.score) if grade else (None, None)
+    Judgment.objects.bulk_update(judgments, ["passed", "score"], batch_size=500)
+    review_everyone(campaign)

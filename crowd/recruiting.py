@@ -1,0 +1,86 @@
+"""Links, completion codes and bonus files for the platforms that participants come from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import F, Max, Sum
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from crowd.joining import EXTERNAL_ID
+from crowd.locking import locked
+from crowd.models import Bonus, Campaign, Participant
+from glyphlab.errors import Refusal
+from glyphlab.models import User
+
+Platform = Campaign.Platform
+PROLIFIC_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+REFERENCES = ("STUDY_ID", "SESSION_ID", "source")  # `source` is the researcher's own name for a recruiting channel
+PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
+
+
+@dataclass(frozen=True)
+class Completion:
+    code: str
+    url: str
+
+
+def study_link(campaign: Campaign, origin: str) -> str:
+    query = {
+        Platform.PROLIFIC: "?" + "&".join(f"{name}={{{{%{name}%}}}}" for name in PROLIFIC_PARAMETERS),
+        Platform.OTHER: f"?{campaign.id_parameter}=PARTICIPANT_ID",
+    }
+    return origin + reverse("crowd:study", args=[campaign.token]) + query.get(Platform(campaign.platform), "")
+
+
+def identity(campaign: Campaign, query: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The participant's ID and the platform's other references, from the link that they opened."""
+    references = {name: query[name] for name in REFERENCES if EXTERNAL_ID.fullmatch(query.get(name, ""))}
+    if campaign.platform == Platform.LINK:
+        return "", references
+    prolific = campaign.platform == Platform.PROLIFIC
+    external_id = query.get(PROLIFIC_PARAMETERS[0] if prolific else campaign.id_parameter, "").strip()
+    if external_id and (not EXTERNAL_ID.fullmatch(external_id) or external_id == "PARTICIPANT_ID"):
+        raise Refusal(missing_id())
+    return external_id.lower() if prolific else external_id, references
+
+
+def missing_id() -> str:
+    return _("This link lacks your participant ID. Please open the study from your recruiting platform.")
+
+
+def completion(campaign: Campaign, participant: Participant | None) -> Completion | None:
+    """The code for someone whose part is over. Without a participant, for someone who did not consent."""
+    if campaign.platform == Platform.LINK:  # no platform checks it, so give one that tells who this was
+        return Completion(participant.pseudonym, "") if participant else None
+    if not participant:
+        code = campaign.no_consent_code
+    elif participant.status in (Participant.Status.QUIZ, Participant.Status.SCREENED_OUT):
+        code = campaign.screened_out_code
+    else:
+        code = campaign.completed_code
+    return Completion(code, PROLIFIC_RETURN + code if campaign.platform == Platform.PROLIFIC else "")
+
+
+def make_bonus_file(campaign: Campaign, user: User) -> int:
+    """Put all earnings that are in no earlier file into a new one. Returns its number."""
+    with locked(campaign.pk):
+        people = campaign.participants.filter(simulated="", erased=False)
+        unpaid = people.annotate(due=F("earned") - Coalesce(Sum("bonuses__amount"), 0)).filter(due__gt=0)
+        last = Bonus.objects.filter(participant__campaign=campaign).aggregate(last=Max("file_number"))["last"]
+        number = (last or 0) + 1
+        lines = [Bonus(participant=each, file_number=number, amount=each.due, created_by=user) for each in unpaid]
+        if not lines:
+            raise Refusal("Nobody has earnings that are not in a bonus file yet.")
+        Bonus.objects.bulk_create(lines)
+        return number
+
+
+def bonus_file(campaign: Campaign, number: int) -> str:
+    """As Prolific's bulk bonus box takes it: `id,amount` in major units, and no header."""
+    lines = Bonus.objects.filter(participant__campaign=campaign, participant__erased=False, file_number=number)
+    return "".join(
+        f"{line.participant.external_id or line.participant.pseudonym},{line.amount / 100:.2f}\n"
+        for line in lines.select_related("participant").order_by("participant")
+    )

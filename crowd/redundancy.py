@@ -1,0 +1,61 @@
+"""How many judgments an item gets: the minimum, then more while they disagree, up to the cap."""
+
+from crowd.kinds import kind_of
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment
+from glyphlab.errors import Refusal
+
+State = Item.State
+DECIDED = (State.ACCEPTED, State.REJECTED, State.RECHECK)
+AWAITING_REVIEW = (State.AGREED, State.DISPUTED, State.RECHECK)
+MAX_JUDGMENTS = 100
+
+
+def reassess(campaign: Campaign, item: Item) -> None:
+    """Under the campaign's lock, after the item's counted judgments have changed. A researcher's decision stands."""
+    if item.state in DECIDED:
+        item.needed = item.taken
+        item.save(update_fields=["judged", "taken", "needed"])
+    elif item.judged < item.needed:
+        item.state = State.OPEN
+        item.save(update_fields=["judged", "taken", "needed", "state"])
+    else:
+        agreed = conclude(campaign, item)
+        if agreed or item.needed >= campaign.max_judgments:
+            item.state = State.AGREED if agreed else State.DISPUTED
+        else:
+            item.state, item.needed = State.OPEN, item.needed + 1
+        item.save(update_fields=["judged", "taken", "needed", "state", "result", "certainty", "flag"])
+
+
+def conclude(campaign: Campaign, item: Item) -> bool:
+    """Put the aggregate of its counted judgments on the item, unsaved. Returns whether they agree."""
+    counted = Judgment.objects.filter(item=item, standing=Judgment.Standing.COUNTED).order_by("pk")
+    conclusion = kind_of(campaign).conclude(campaign, item, list(counted.values_list("answer", flat=True)))
+    item.result, item.certainty, item.flag = conclusion.result, conclusion.certainty, conclusion.flag
+    return conclusion.agreed
+
+
+def recount(campaign: Campaign, item: Item, change: int) -> None:
+    """One of the item's judgments has left the consensus (-1) or come back (+1)."""
+    campaign.begun += (item.taken + change > 0) - (item.taken > 0)
+    item.judged += change
+    item.taken += change
+    item.needed = max(item.taken, campaign.min_judgments)
+    if item.state == State.ACCEPTED and change < 0:
+        item.state, item.certainty = State.RECHECK, 0
+        item.flag = "A participant behind this was stopped after it had been accepted."
+        item.save(update_fields=["state", "certainty", "flag"])
+    reassess(campaign, item)
+
+
+def ask_for_more(campaign: Campaign, item_ids: list[int]) -> None:
+    """Reopen items for one more judgment each, past the cap if need be."""
+    with locked(campaign.pk) as campaign:
+        if campaign.state == Campaign.State.CLOSED:
+            raise Refusal("The campaign is closed. Reopen it before asking for more judgments.")
+        for item in Item.objects.filter(pk__in=item_ids, campaign=campaign, role=Item.Role.WORK):
+            if item.needed >= MAX_JUDGMENTS:
+                raise Refusal(f"An item can have at most {MAX_JUDGMENTS} judgments.")
+            item.state, item.needed = State.OPEN, item.needed + 1
+            item.save(update_fields=["state", "needed"])

@@ -1,0 +1,48 @@
+"""The end of a sheet: finished, given up or expired. Its unanswered items return to the pool, and it is paid."""
+
+from datetime import datetime
+
+from django.db.models import F
+from django.utils import timezone
+
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Participant, Sheet
+from crowd.pay import settle
+
+
+def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
+    """Under the campaign's lock. For a sheet that was closed before, this pays for its late answers."""
+    before = campaign.committed, campaign.begun
+    if sheet.live:
+        if sheet.answered < sheet.size:
+            _release_leases(campaign, sheet)
+        sheet.expires_at = None
+        campaign.committed -= sheet.price
+    settle(campaign, participant, sheet)
+    if (campaign.committed, campaign.begun) != before:
+        campaign.save(update_fields=["committed", "begun"])
+
+
+def close_sheet_in_hand(campaign: Campaign, participant: Participant) -> None:
+    for sheet in participant.sheets.filter(expires_at__isnull=False):
+        close_sheet(campaign, participant, sheet)
+
+
+def _release_leases(campaign: Campaign, sheet: Sheet) -> None:
+    items = Item.objects.filter(pk__in=sheet.leases.filter(judgment=None).values("item"), role=Item.Role.WORK)
+    items.update(taken=F("taken") - 1)
+    items.exclude(state=Item.State.OPEN).update(needed=F("taken"))  # decided meanwhile: nobody else need look
+    campaign.begun -= items.filter(taken=0).count()
+
+
+def expire_sheets(campaign: Campaign, now: datetime) -> None:
+    for sheet in Sheet.objects.filter(campaign=campaign, expires_at__lt=now):
+        close_sheet(campaign, sheet.participant, sheet)
+
+
+def expire_everywhere() -> None:
+    """For campaigns where nobody is asking for work, which would otherwise see to it."""
+    now = timezone.now()
+    for campaign_id in set(Sheet.objects.filter(expires_at__lt=now).values_list("campaign", flat=True)):
+        with locked(campaign_id) as campaign:
+            expire_sheets(campaign, now)

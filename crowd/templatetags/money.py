@@ -1,0 +1,6 @@
+from django import template
+
+from crowd.pay import money
+
+register = template.Library()
+register.filter(money)

@@ -1,0 +1,70 @@
+"""Who may work. A participant's trust is their running accuracy on test questions, the quiz included."""
+
+from django.db.models import Count, Q
+
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment, Participant
+from crowd.redundancy import recount
+from crowd.sheets import close_sheet_in_hand
+from glyphlab.errors import Refusal
+
+Status = Participant.Status
+
+
+def deserved_status(campaign: Campaign, participant: Participant) -> str:
+    above_bar = participant.trust is None or participant.trust >= campaign.min_accuracy
+    if participant.status in (Status.QUIZ, Status.SCREENED_OUT):
+        return Status.WORKING if above_bar else Status.SCREENED_OUT
+    return Status.WORKING if above_bar or participant.tests_answered < campaign.min_test_answers else Status.STOPPED
+
+
+def review_status(campaign: Campaign, participant: Participant) -> None:
+    """Under the campaign's lock, for a participant who has finished the quiz."""
+    if not participant.overruled:
+        _set_status(campaign, participant, deserved_status(campaign, participant))
+
+
+def review_everyone(campaign: Campaign) -> None:
+    """Under the campaign's lock, after grades or the bar have changed."""
+    for participant in campaign.participants.annotate(
+        answered=Count("judgments", filter=Q(judgments__passed__isnull=False)),
+        passed=Count("judgments", filter=Q(judgments__passed=True)),
+    ):
+        if (participant.answered, participant.passed) != (participant.tests_answered, participant.tests_passed):
+            participant.tests_answered, participant.tests_passed = participant.answered, participant.passed
+            participant.save(update_fields=["tests_answered", "tests_passed"])
+        if participant.status != Status.QUIZ:
+            review_status(campaign, participant)
+
+
+def overrule(participant: Participant, *, admit: bool) -> None:
+    """A researcher stops or reinstates a participant, whatever their accuracy."""
+    with locked(participant.campaign_id) as campaign:
+        participant.refresh_from_db()
+        if admit and not participant.barred:
+            raise Refusal("Only a participant who was stopped, or who failed the quiz, can be reinstated.")
+        participant.overruled = True
+        participant.save(update_fields=["overruled"])
+        _set_status(campaign, participant, Status.WORKING if admit else Status.STOPPED)
+
+
+def _set_status(campaign: Campaign, participant: Participant, status: str) -> None:
+    if status == participant.status:
+        return
+    was_stopped = participant.status == Status.STOPPED
+    participant.status = status
+    participant.save(update_fields=["status"])
+    if status == Status.STOPPED:
+        close_sheet_in_hand(campaign, participant)
+        _move_judgments(campaign, participant, Judgment.Standing.COUNTED, Judgment.Standing.EXCLUDED, -1)
+    elif was_stopped:
+        _move_judgments(campaign, participant, Judgment.Standing.EXCLUDED, Judgment.Standing.COUNTED, +1)
+
+
+def _move_judgments(campaign: Campaign, participant: Participant, old: str, new: str, change: int) -> None:
+    judgments = participant.judgments.filter(standing=old)
+    items = list(Item.objects.filter(pk__in=judgments.values("item")))
+    judgments.update(standing=new)
+    for item in items:
+        recount(campaign, item, change)
+    campaign.save(update_fields=["begun"])
