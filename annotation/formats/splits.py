@@ -1,0 +1,19 @@
+"""The side of a train/test split that a name stands for."""
+
+import re
+from collections.abc import Iterable
+
+_SIDES = {"train": r"train(ing)?", "validation": r"val(id|idation)?", "test": r"test(ing)?"}
+_PATTERN = re.compile(
+    "(?:{})[_-]?\\d*".format("|".join(f"(?P<{side}>{words})" for side, words in _SIDES.items())), re.I
+)
+
+
+def side_named(word: str) -> str:
+    match = _PATTERN.fullmatch(word)
+    return str(match.lastgroup) if match else ""
+
+
+def side_of(folders: Iterable[str]) -> str:
+    """The innermost folder that names one decides."""
+    return next((side for folder in reversed(list(folders)) if (side := side_named(folder))), "")

@@ -1,0 +1,101 @@
+"""A researcher's decisions on what the crowd drew."""
+
+from collections.abc import Sequence
+
+from django.db.models import F, Max, QuerySet
+
+from annotation.models import Outline
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment
+from crowd.redundancy import AWAITING_REVIEW
+from glyphlab.errors import Refusal
+from glyphlab.models import User
+
+BATCH = 200  # participants wait while a batch holds the campaign's lock
+
+
+def review_queue(campaign: Campaign, states: Sequence[str] = AWAITING_REVIEW) -> QuerySet[Item]:
+    """Least certain first."""
+    return campaign.items.filter(role=Item.Role.WORK, state__in=states).order_by("certainty", "pk")
+
+
+def accept(campaign: Campaign, item_ids: Sequence[int], user: User | None) -> int:
+    """Make each item's consensus its glyphs' current outline. Returns how many had one to accept."""
+    accepted = 0
+    for start in range(0, len(item_ids), BATCH):
+        with locked(campaign.pk):
+            undecided = review_queue(campaign, [*AWAITING_REVIEW, Item.State.REJECTED])
+            items = [item for item in undecided.filter(pk__in=item_ids[start : start + BATCH]) if _has_outline(item)]
+            _adopt(items, user)
+            accepted += len(items)
+    return accepted
+
+
+def accept_agreed(campaign: Campaign, least_certainty: float, user: User | None) -> int:
+    sure = review_queue(campaign, [Item.State.AGREED]).filter(certainty__gte=least_certainty, flag="")
+    return accept(campaign, list(sure.values_list("pk", flat=True)), user)
+
+
+def pick(item: Item, judgment: Judgment, user: User) -> None:
+    """Accept one participant's outline in place of the consensus."""
+    simulated = judgment.participant.simulated
+    outlines = [mark["outline"] for mark in judgment.answer["marks"]]
+    _replace(item, outlines, user, Outline.Source.SIMULATED if simulated else Outline.Source.CROWD)
+
+
+def correct(item: Item, outlines: Sequence[str | None], user: User) -> None:
+    _replace(item, outlines, user, Outline.Source.RESEARCHER)
+
+
+def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
+    """A glyph whose outline had been accepted from such an item goes back to the one before."""
+    with locked(campaign.pk):
+        items = campaign.items.filter(pk__in=item_ids, role=Item.Role.WORK)
+        items.update(state=Item.State.REJECTED, needed=F("taken"))
+        undone = Outline.objects.filter(item__in=items, current=True)
+        glyphs = list(undone.values_list("glyph", flat=True))
+        undone.update(current=False)
+        earlier = Outline.objects.filter(glyph__in=glyphs).exclude(item__state=Item.State.REJECTED)
+        latest = earlier.values("glyph").annotate(latest=Max("pk")).values_list("latest", flat=True)
+        Outline.objects.filter(pk__in=list(latest)).update(current=True)
+
+
+def _has_outline(item: Item) -> bool:
+    return any(mark["outline"] for mark in item.result.get("marks", []))
+
+
+def _replace(item: Item, outlines: Sequence[str | None], user: User, source: str) -> None:
+    if not any(outlines):
+        raise Refusal("There is no outline there to accept.")
+    with locked(item.campaign_id):
+        item.refresh_from_db()
+        marks = item.result.get("marks") or [{} for _ in outlines]
+        item.result = {"marks": [mark | {"outline": outline} for mark, outline in zip(marks, outlines, strict=True)]}
+        item.result["source"] = source
+        item.save(update_fields=["result"])
+        _adopt([item], user)
+
+
+def _adopt(items: list[Item], user: User | None) -> None:
+    counted = Judgment.objects.filter(item__in=items, standing=Judgment.Standing.COUNTED)
+    simulated = set(counted.exclude(participant__simulated="").values_list("item", flat=True))
+    outlines = [
+        Outline(
+            glyph_id=target["glyph"],
+            geometry=mark["outline"],
+            source=item.result.get(
+                "source", Outline.Source.SIMULATED if item.pk in simulated else Outline.Source.CROWD
+            ),
+            item=item,
+            certainty=mark.get("agreement"),
+            created_by=user,
+        )
+        for item in items
+        for target, mark in zip(item.data["targets"], item.result["marks"], strict=True)
+        if mark["outline"]
+    ]
+    Outline.objects.filter(glyph__in=[outline.glyph_id for outline in outlines], current=True).update(current=False)
+    Outline.objects.bulk_create(outlines)
+    Item.objects.filter(pk__in=[item.pk for item in items]).update(
+        state=Item.State.ACCEPTED, needed=F("taken"), flag=""
+    )

@@ -1,0 +1,59 @@
+"""The first three stages of a project's loop."""
+
+from django.urls import reverse
+
+from annotation.models import Glyph, Sign
+from annotation.outlining import KIND
+from crowd.models import Item
+from crowd.progress import campaign_standing, item_counts
+from crowd.redundancy import AWAITING_REVIEW
+from glyphlab.models import Project
+from glyphlab.stages import Stage, Standing, register_stage
+from glyphlab.templatetags.dashboard import counted
+
+
+def register() -> None:
+    material = {"Import": "annotation:import", "Pages": "annotation:pages", "Signs": "annotation:signs"}
+    register_stage(Stage(10, "Bring in scans", _material, material))
+    register_stage(
+        Stage(20, "Have a crowd outline the glyphs", _outlining, {"Outline campaigns": "annotation:campaigns"})
+    )
+    register_stage(Stage(30, "Review the outlines", _review, {}))
+
+
+def _material(project: Project) -> Standing:
+    upload = reverse("annotation:import", args=[project.slug])
+    pages, glyphs = project.pages.count(), Glyph.objects.filter(sign__catalog__project=project).count()
+    if not pages:
+        return Standing("ready", "Upload a COCO set or class folders, as a zip.", "Import", upload)
+    if not glyphs:
+        return Standing(
+            "under way", f"{counted(pages, 'page')}, but no glyphs yet.", "Import their annotations", upload
+        )
+    signs = Sign.objects.filter(catalog__project=project).count()
+    summary = f"{counted(pages, 'page')}, with {counted(glyphs, 'glyph')} of {counted(signs, 'sign')}."
+    return Standing("done", summary, "Browse the pages", reverse("annotation:pages", args=[project.slug]))
+
+
+def _outlining(project: Project) -> Standing:
+    campaign = project.campaigns.filter(kind=KIND).order_by("pk").last()
+    if not campaign:
+        if not Glyph.objects.filter(sign__catalog__project=project).exists():
+            return Standing("waiting", "Participants pass a quiz, then draw round each glyph.")
+        summary = "Participants pass a quiz, then draw round each glyph. Skip this if your outlines are good already."
+        return Standing("ready", summary, "Start a campaign", reverse("annotation:new-campaign", args=[project.slug]))
+    return campaign_standing(campaign)
+
+
+def _review(project: Project) -> Standing:
+    campaigns = list(project.campaigns.filter(kind=KIND).order_by("-pk"))
+    items = item_counts(*campaigns)
+    accepted, rejected = items.by_state[Item.State.ACCEPTED], items.by_state[Item.State.REJECTED]
+    if not items.to_review and not accepted + rejected:
+        return Standing("waiting", "Judgments fuse into one outline for each glyph, which you accept or reject.")
+    waiting = (c for c in campaigns if c.items.filter(role=Item.Role.WORK, state__in=AWAITING_REVIEW).exists())
+    url = reverse("annotation:review", args=[project.slug, next(waiting, campaigns[0]).pk])
+    summary = f"{accepted:,} accepted, {rejected:,} rejected, {items.to_review:,} waiting for you."
+    if items.to_review:
+        return Standing("under way" if accepted + rejected else "ready", summary, "Review", url)
+    return Standing("done", summary, "See the decisions", url)

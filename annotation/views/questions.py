@@ -1,0 +1,104 @@
+"""Making and editing an outline campaign's test questions."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from annotation.models import Outline
+from annotation.outlining import KIND
+from annotation.outlining.questions import change_right_answers, make_question, questions_from_outlines
+from annotation.views.drawing import editor_data, posted_number, posted_outlines
+from crowd.kinds import Json
+from crowd.models import Campaign, Item
+from crowd.questions import hidden_wanted, questions_of, with_misses
+from crowd.views.access import campaign_view_for, render_tab
+from glyphlab.access import MemberRequest
+from glyphlab.paging import page_of
+from glyphlab.templatetags.dashboard import counted
+
+
+class QuestionsForm(forms.Form):
+    count = forms.IntegerField(label="How many", min_value=1, max_value=5000)
+    role = forms.ChoiceField(
+        label="For",
+        required=False,
+        choices=[
+            ("", "the quiz first, then hidden"),
+            (Item.Role.QUIZ, "the quiz"),
+            (Item.Role.HIDDEN, "hiding in sheets"),
+        ],
+    )
+
+
+@campaign_view_for(KIND)
+def questions(request: MemberRequest, campaign: Campaign) -> HttpResponse:
+    existing = questions_of(campaign)
+    wanted = campaign.quiz_size * 3 // 2 + hidden_wanted(campaign)
+    suggested = max(min(wanted - existing.count(), max(campaign.size // 2, campaign.quiz_size + 1), 200), 1)
+    form = QuestionsForm(request.POST or None, initial={"count": suggested})
+    if form.is_valid():
+        made = questions_from_outlines(campaign, **form.cleaned_data)
+        messages.success(request, f"Made {counted(made, 'test question')}. Check that each is fair to ask.")
+        return redirect(request.path)
+    context = {
+        "form": form,
+        "questions": page_of(request, with_misses(existing).order_by("-flagged", "-role", "pk"), 36),
+        "in_quiz": existing.filter(role=Item.Role.QUIZ).count(),
+        "hidden_wanted": hidden_wanted(campaign),
+    }
+    return render_tab(request, "annotation/questions.html", campaign, context)
+
+
+@campaign_view_for(KIND)
+def choose_item(request: MemberRequest, campaign: Campaign) -> HttpResponse:
+    free = campaign.items.filter(role=Item.Role.WORK).exclude(subject__in=questions_of(campaign).values("subject"))
+    return render_tab(
+        request, "annotation/choose_item.html", campaign, {"items": page_of(request, free.order_by("pk"), 36)}
+    )
+
+
+def _right_answers(outlines: list[str | None]) -> list[Json]:
+    return [
+        {"target": index, "outline": wkt, "shape": Outline.Shape.POLYGON} for index, wkt in enumerate(outlines) if wkt
+    ]
+
+
+@campaign_view_for(KIND)
+def draw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
+    work = get_object_or_404(campaign.items, pk=item, role=Item.Role.WORK)
+    if request.method == "POST":
+        role = Item.Role.QUIZ if request.POST.get("role") == Item.Role.QUIZ else Item.Role.HIDDEN
+        make_question(work, _right_answers(posted_outlines(request, work)), role)
+        messages.success(request, "The test question is saved.")
+        return redirect("annotation:questions", request.project.slug, campaign.pk)
+    context = {"item": work, "editor": editor_data(work, [None] * len(work.data["targets"]))}
+    return render_tab(request, "annotation/draw_question.html", campaign, context)
+
+
+@campaign_view_for(KIND)
+def edit(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
+    question = get_object_or_404(questions_of(campaign), pk=item)
+    if request.method == "POST":
+        change_right_answers(question, _edited_truth(request, question))
+        messages.success(request, "Saved. Everyone who answered it has been graded again.")
+        return redirect(request.path)
+    first_of = {right["target"]: right["outline"] for right in reversed(question.truth)}
+    context = {
+        "item": question,
+        "question": with_misses(questions_of(campaign)).get(pk=item),
+        "rights": [[right] for right in question.truth],
+        "misses": question.judgments.filter(passed=False).select_related("participant").order_by("-score")[:12],
+        "editor": editor_data(question, [first_of[index] for index in sorted(first_of)]),
+    }
+    return render_tab(request, "annotation/edit_question.html", campaign, context)
+
+
+def _edited_truth(request: MemberRequest, question: Item) -> list[Json]:
+    if "remove" in request.POST:
+        return [right for index, right in enumerate(question.truth) if index != posted_number(request, "remove")]
+    if "allow" in request.POST:
+        judgment = get_object_or_404(question.judgments, pk=posted_number(request, "allow"))
+        return question.truth + _right_answers([mark["outline"] for mark in judgment.answer["marks"]])
+    drawn = _right_answers(posted_outlines(request, question))
+    return drawn if "replace" in request.POST else question.truth + drawn
