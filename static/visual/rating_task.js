@@ -1,0 +1,67 @@
+// The rating task, in three steps: one heatmap alone, the other alone, then both.
+
+import { choose, chosen, find, isTyping } from "../crowd/dom.js";
+import { runStudy } from "../crowd/shell.js";
+
+const QUESTIONS = ["rating0", "rating1", "preference"];
+
+const form = find("#task", HTMLFormElement);
+const root = find(".rating-task", HTMLElement);
+const comment = find("#comment", HTMLInputElement);
+const submit = find("#submit", HTMLButtonElement);
+const submitText = submit.textContent;
+let step = 0;
+
+const options = () => [...form.querySelectorAll("input")].filter(({ name }) => name === QUESTIONS[step]);
+
+/** @param {number} next */
+function turnTo(next) {
+  step = next;
+  for (const part of root.querySelectorAll("[data-steps]")) {
+    part.toggleAttribute("hidden", !part.getAttribute("data-steps")?.includes(String(step)));
+  }
+  submit.textContent = step < 2 ? String(root.dataset.next) : submitText;
+}
+
+/** @param {{picture: string, width: number, height: number, parts: string}} example */
+function reference({ picture, width, height, parts }) {
+  const svg = find("svg", SVGSVGElement, document.importNode(find("#reference", HTMLTemplateElement).content, true));
+  svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
+  const image = find("image", SVGImageElement, svg);
+  for (const [name, value] of Object.entries({ href: picture, width, height })) image.setAttribute(name, String(value));
+  find("path", SVGPathElement, svg).setAttribute("d", parts);
+  return svg;
+}
+
+find("#back", HTMLElement).addEventListener("click", () => turnTo(step - 1));
+form.addEventListener("keydown", (event) => {
+  const option = isTyping(event) || event.ctrlKey || event.metaKey || event.altKey ? null : options()[Number(event.key) - 1];
+  option?.click();
+  option?.focus();
+});
+
+runStudy({
+  show(item, draft) {
+    find("#references", HTMLElement).replaceChildren(...item.references.map(reference));
+    find("#description", HTMLElement).textContent = item.description;
+    find("#glyph", HTMLImageElement).src = item.picture;
+    for (const [side, image] of root.querySelectorAll(".heatmap").entries()) image.setAttribute("src", item.heatmaps[side]);
+    const given = [...(draft?.ratings ?? [null, null]), draft?.preference];
+    for (const [index, name] of QUESTIONS.entries()) choose(form, name, given[index]);
+    comment.value = draft?.comment ?? "";
+    turnTo(0);
+  },
+  answer: () => ({
+    ratings: [chosen(form, "rating0"), chosen(form, "rating1")],
+    preference: chosen(form, "preference"),
+    comment: comment.value,
+  }),
+  advance() {
+    // Submitting with a rating missing brings the server's message, which says so.
+    if (step === 2 || chosen(form, QUESTIONS[step]) === null) return false;
+    turnTo(step + 1);
+    options()[0].focus({ preventScroll: true });
+    return true;
+  },
+  showFeedback() {},
+});
