@@ -20,6 +20,10 @@ class ItemCounts:
         return self.by_state.total()
 
     @property
+    def states(self) -> list[tuple[str, int]]:
+        return self.by_state.most_common()
+
+    @property
     def finished(self) -> int:
         return self.total - self.by_state[Item.State.OPEN]
 
@@ -37,6 +41,10 @@ class Effort:
     hourly_rate: float | None
     participants: Counter[str]
     simulated: int
+
+    @property
+    def people(self) -> int:
+        return self.participants.total()
 
 
 def item_counts(*campaigns: Campaign) -> ItemCounts:

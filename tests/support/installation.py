@@ -1,0 +1,88 @@
+"""Glyphlab as a user runs it: the real command, in other processes."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.2)
+    return result
+
+
+class Installation:
+    def __init__(self, home, command=None, **environment):
+        self.home = home
+        self.command = [str(command or Path(sys.executable).with_name("glyphlab"))]
+        self.environment = {**os.environ, "GLYPHLAB_HOME": str(home), **environment}
+        home.mkdir(parents=True, exist_ok=True)
+
+    def run(self, *arguments):
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.run(command, env=self.environment, cwd=self.home, capture_output=True, text=True, timeout=600)
+
+    def report(self, *arguments):
+        result = self.run(*arguments, "--json")
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def refusal(self, *arguments):
+        result = self.run(*arguments, "--json")
+        assert (result.returncode, result.stdout) == (1, "")
+        assert "Traceback" not in result.stderr
+        return result.stderr
+
+    def evaluate(self, code):
+        """Run Python inside the installation. Returns the JSON that it prints."""
+        result = self.run("shell", "-v0", "-c", f"import json\n{code}")
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout or "null")
+
+    @contextmanager
+    def serving(self, *arguments, command="serve"):
+        """Yields the address. `self.sign_in_link` and `self.server` are set meanwhile."""
+        port = free_port()
+        self.server = subprocess.Popen(
+            [*self.command, command, "--port", str(port), *arguments],
+            env=self.environment,
+            cwd=self.home,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        try:
+            welcome = ""
+            while "Ctrl-C" not in welcome:
+                line = self.server.stdout.readline()
+                assert line, "the server did not start"
+                welcome += line
+            self.sign_in_link = (re.findall(r"http\S+/sign-in/\S+", welcome) or [None])[0]
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            self.server.send_signal(signal.SIGINT)
+            self.server.communicate(timeout=30)
+
+    def processes(self):
+        """The command lines, by process ID, of all that runs on this home."""
+        found = {}
+        for folder in Path("/proc").glob("[0-9]*"):
+            try:
+                if f"GLYPHLAB_HOME={self.home}\0".encode() in (folder / "environ").read_bytes():
+                    found[int(folder.name)] = (folder / "cmdline").read_text().replace("\0", " ")
+            except OSError:
+                continue
+        return found
