@@ -1,6 +1,6 @@
 """A researcher's decisions on what the crowd drew."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db.models import F, Max, QuerySet
 
@@ -58,6 +58,17 @@ def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
         earlier = Outline.objects.filter(glyph__in=glyphs).exclude(item__state=Item.State.REJECTED)
         latest = earlier.values("glyph").annotate(latest=Max("pk")).values_list("latest", flat=True)
         Outline.objects.filter(pk__in=list(latest)).update(current=True)
+
+
+def flag_for_review(campaign: Campaign, reasons: Mapping[int, str]) -> None:
+    """Put agreed or accepted items at the head of the queue, each with its reason. An accepted outline stays in use."""
+    with locked(campaign.pk):
+        items = list(review_queue(campaign, [Item.State.AGREED, Item.State.ACCEPTED]).filter(pk__in=reasons))
+        for item in items:
+            item.flag, item.certainty = reasons[item.pk][:200], 0
+            if item.state == Item.State.ACCEPTED:
+                item.state = Item.State.RECHECK
+        Item.objects.bulk_update(items, ["flag", "certainty", "state"], BATCH)
 
 
 def _has_outline(item: Item) -> bool:
