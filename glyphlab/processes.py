@@ -15,7 +15,7 @@ def spawn(module: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Run a module in a process group of its own, with a pipe on its standard input as a lifeline."""
     # -P: a training.py in the working directory must not shadow our app.
     command = [sys.executable, "-P", "-m", module, *arguments]
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, LIFELINE: "1"}, start_new_session=True)
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, env={**os.environ, LIFELINE: "1"}, process_group=0)
     allow_all_cores(child.pid)
     return child
 
