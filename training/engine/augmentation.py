@@ -1,4 +1,4 @@
-"""Random redrawing of a whole batch at once, on the device that holds it."""
+"""Redrawing a whole batch at once, on the device that holds it."""
 
 import math
 
@@ -11,9 +11,19 @@ from training.engine.recipes import Recipe
 _ELASTIC_KNOTS = 4
 
 
+def zoom(images: Tensor, factor: float) -> Tensor:
+    """Magnify every image about its centre."""
+    affine = torch.eye(2, 3, device=images.device).div(factor).expand(len(images), 2, 3)
+    return _resample(images, functional.affine_grid(affine, list(images.shape), align_corners=False))
+
+
 def augment(images: Tensor, recipe: Recipe) -> Tensor:
-    """Rotate, zoom, shear, shift and bend each image differently, in a single resampling."""
+    """Blur some images; then rotate, zoom, shear, shift and bend each differently, in a single resampling."""
     count, _, size, _ = images.shape
+    # Batches come shuffled, so their first images are a random choice.
+    if blurred := round(recipe.blur * count):
+        coarse = functional.adaptive_avg_pool2d(images[:blurred], int(torch.randint(size // 4, size // 2 + 1, ())))
+        images = torch.cat([functional.interpolate(coarse, size, mode="bilinear"), images[blurred:]])
 
     def within(bound: float, *shape: int) -> Tensor:
         return torch.empty(count, *shape, device=images.device).uniform_(-bound, bound)
@@ -31,5 +41,9 @@ def augment(images: Tensor, recipe: Recipe) -> Tensor:
     knots = torch.einsum("nij,jyx->niyx", affine, torch.stack([x, y, torch.ones_like(x)]))
     knots = knots + within(2 * recipe.elastic, 2, _ELASTIC_KNOTS, _ELASTIC_KNOTS)
     grid = functional.interpolate(knots, size, mode="bilinear", align_corners=True).permute(0, 2, 3, 1)
+    return _resample(images, grid)
+
+
+def _resample(images: Tensor, grid: Tensor) -> Tensor:
     warped = functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
     return warped.contiguous(memory_format=torch.channels_last)

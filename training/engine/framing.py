@@ -32,13 +32,14 @@ class Framing:
         return Placement((self.size - height) // 2, (self.size - width) // 2, height, width)
 
     def squares(self, crops: Sequence[np.ndarray]) -> np.ndarray:
-        """uint8, crops × size × size × 3. The padding takes the colour of the crop's rim."""
+        """uint8, crops × size × size × 3. The padding takes the mean colour of the crop's rim."""
         squares = np.empty((len(crops), self.size, self.size, 3), np.uint8)
         for square, crop in zip(squares, crops, strict=True):
             at = self.place(*crop.shape[:2])
             # Pillow filters when it shrinks and interpolates when it enlarges, so resolutions end up alike.
             scaled = np.asarray(Image.fromarray(crop).resize((at.width, at.height), Image.Resampling.BICUBIC))
+            # The median would jump between ink and paper where a tight box runs along a stroke.
             rim = np.concatenate([scaled[0], scaled[-1], scaled[:, 0], scaled[:, -1]])
-            square[:] = np.sort(rim, axis=0)[len(rim) // 2]
+            square[:] = rim.mean(axis=0).round()
             square[at.top : at.top + at.height, at.left : at.left + at.width] = scaled
         return squares

@@ -1,6 +1,6 @@
 """Everything that says how to train, and the named presets. Free of torch, so that the web process can list them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 
@@ -11,24 +11,30 @@ class Recipe:
     model: str = "residual"
     epochs: int | None = None  # None: chosen from the set's size
 
-    size: int = 32  # the edge, in pixels, of the square that the network sees
+    size: int | None = None  # the edge, in pixels, of the square that the network sees; None: as for epochs
     margin: float = 0.0  # padding on each side, as a share of the crop's long edge
     stretch: float = 0.5  # 0 keeps the crop's proportions, 1 fills the square
 
-    batch_size: int = 32
-    learning_rate: float = 3e-3
+    batch_size: int | None = None  # None: as for epochs
+    learning_rate: float = 1e-2  # Adam's
+    muon_rate: float = 0.05  # the convolutions' rate under Muon; 0 leaves them to Adam
     schedule: Literal["one-cycle", "constant"] = "one-cycle"
     weight_decay: float = 0.05
     label_smoothing: float = 0.1
     # With a patience, stop after that many epochs without a lower validation loss and keep the most accurate epoch.
     patience: int | None = None
+    # The last share of the epochs also learns from the validation side, and so reports no validation figures.
+    refit: float = 0.5
 
     # Each sample is redrawn within these bounds at every step. No flips: a mirrored glyph is another glyph.
-    rotation: float = 10.0  # degrees
-    shift: float = 0.08  # share of the edge
-    zoom: float = 0.15
-    shear: float = 0.1
-    elastic: float = 0.03  # share of the edge
+    rotation: float = 7.0  # degrees
+    shift: float = 0.05  # share of the edge
+    zoom: float = 0.1
+    shear: float = 0.07
+    elastic: float = 0.025  # share of the edge
+    blur: float = 0.0  # the share of samples made to look like a coarser scan
+
+    glance_zoom: float = 0.08  # a prediction also looks this much closer and farther; 0 looks once
 
 
 @dataclass(frozen=True)
@@ -44,16 +50,20 @@ _SKETCH_A_NET = Recipe(
     size=225,
     margin=1 / 6,
     stretch=0.0,
+    batch_size=32,
     learning_rate=1e-4,
+    muon_rate=0.0,
     schedule="constant",
     weight_decay=0.0,
     label_smoothing=0.0,
     patience=20,
+    refit=0.0,
     rotation=15.0,
     shift=0.1,
     zoom=0.2,
     shear=0.0,
     elastic=0.0,
+    glance_zoom=0.0,
 )
 
 PRESETS: dict[str, Preset] = {
@@ -61,7 +71,8 @@ PRESETS: dict[str, Preset] = {
         title="Small residual net",
         description=(
             "Start here. A compact network that learns from your glyphs alone and adjusts its training to how many "
-            "there are. It takes seconds to minutes on an ordinary computer."
+            "there are. Halfway through it starts to learn from the validation glyphs too, so their curve ends "
+            "there. It takes seconds to minutes on an ordinary computer."
         ),
         recipe=Recipe(),
     ),
@@ -80,16 +91,12 @@ PRESETS: dict[str, Preset] = {
             "The same design as Sketch-a-Net, narrower and on smaller images, so that it trains quickly on an "
             "ordinary computer. A good second model when you want to compare heatmaps."
         ),
-        recipe=replace(
-            _SKETCH_A_NET,
+        recipe=Recipe(
             model="sketch-a-net-small",
-            epochs=None,
-            size=99,
-            learning_rate=3e-3,
-            schedule="one-cycle",
-            weight_decay=0.05,
-            label_smoothing=0.1,
-            patience=None,
+            size=123,
+            refit=0.0,
+            blur=0.3,
+            glance_zoom=0.0,
         ),
     ),
 }

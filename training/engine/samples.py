@@ -20,7 +20,7 @@ class Samples:
 
     def side(self, side: int) -> "Samples":
         """The samples on one side of the split, in their order."""
-        chosen = np.flatnonzero(self.sides == side)
+        chosen = np.flatnonzero(self.sides == side).tolist()
         return Samples([self.crops[index] for index in chosen], self.labels[chosen], self.sides[chosen], self.signs)
 
 

@@ -1,18 +1,17 @@
 """From a recipe's model name to a network. A new family needs a factory and a line here."""
 
 from collections.abc import Callable
-from functools import partial
 
 from glyphlab.errors import Refusal
 from training.engine.networks.base import Network
 from training.engine.networks.residual import residual
-from training.engine.networks.sketch_a_net import sketch_a_net
+from training.engine.networks.sketch_a_net import sketch_a_net, sketch_a_net_small
 
 # A factory takes the number of signs and the image's edge in pixels.
 FACTORIES: dict[str, Callable[[int, int], Network]] = {
     "residual": residual,
     "sketch-a-net": sketch_a_net,
-    "sketch-a-net-small": partial(sketch_a_net, width=16, first_kernel=7, first_stride=2),
+    "sketch-a-net-small": sketch_a_net_small,
 }
 
 
