@@ -6,18 +6,23 @@ from datetime import datetime
 from typing import Any
 
 from django.utils import timezone
+from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
 from crowd.kinds import Grade, Json, kind_of
 from crowd.leasing import Turn, open_sheet
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Lease, Participant, Sheet
+from crowd.prepared import by_key, save_fields
 from crowd.redundancy import reassess
 from crowd.sheets import close_sheet, expire_sheets
 from crowd.trust import review_status
 from glyphlab.errors import Refusal
 
 MAX_TEXT = 2000
+
+_campaigns, _items, _judgments = by_key(Campaign), by_key(Item), by_key(Judgment)
+_leases, _participants, _sheets = by_key(Lease), by_key(Participant), by_key(Sheet)
 
 
 class TooSoon(Refusal):
@@ -42,20 +47,22 @@ class Receipt:
 def submit(token: str, lease_id: int, raw: Json, now: datetime | None = None) -> Receipt:
     """Record the answer of the participant with this token. Sent again, it is counted once."""
     now = now or timezone.now()
-    try:
-        lease = Lease.objects.select_related("item__campaign").get(pk=lease_id, participant__token=token)
-    except Lease.DoesNotExist:
-        raise NotYours from None
+    lease = next(iter(_leases(lease_id) if lease_id < 2**63 else []), None)
+    if not lease or not constant_time_compare(_participants(lease.participant_id)[0].token, token):
+        raise NotYours
+    (lease.item,) = _items(lease.item_id)
+    (lease.item.campaign,) = _campaigns(lease.item.campaign_id)
     # The geometry is the slow part, and needs no lock.
     answer, comment = check_answer(lease.item, lease.secret, raw)
     truth, grade = lease.item.truth, grade_answer(lease.item, lease.secret, answer)
 
     with locked(lease.item.campaign_id) as campaign:
-        lease = Lease.objects.select_related("item", "sheet", "participant", "judgment").get(pk=lease_id)
+        (lease.item,), (lease.sheet,) = _items(lease.item_id), _sheets(lease.sheet_id)
+        (lease.participant,) = _participants(lease.participant_id)
         lease.item.campaign = campaign
         turn = None
-        if hasattr(lease, "judgment"):
-            answer = lease.judgment.answer
+        if earlier := _judgments(lease_id):
+            answer = earlier[0].answer
         elif lease.participant.barred:
             raise NotYours
         else:
@@ -118,7 +125,7 @@ def _record(campaign: Campaign, lease: Lease, answer: Json, comment: str, grade:
     if grade:
         participant.tests_answered += 1
         participant.tests_passed += grade.passed
-        participant.save(update_fields=["tests_answered", "tests_passed"])
+        save_fields(participant, "tests_answered", "tests_passed")
     elif standing == Judgment.Standing.COUNTED:
         item.judged += 1
         reassess(campaign, item)
@@ -128,7 +135,7 @@ def _advance(campaign: Campaign, participant: Participant, sheet: Sheet, now: da
     sheet.answered += 1
     finished, on_time = sheet.answered == sheet.size, sheet.live
     if on_time and not finished:
-        sheet.save(update_fields=["answered"])
+        save_fields(sheet, "answered")
         return None
     if on_time:
         sheet.seconds = (now - sheet.opened_at).total_seconds()

@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 from random import SystemRandom
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, FloatField, Func, OuterRef, QuerySet
 from django.utils import timezone
 
 from crowd.kinds import kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Lease, Participant, Sheet
 from crowd.pay import can_afford_a_sheet
+from crowd.prepared import Prepared, save_fields
 from crowd.sheets import expire_sheets
 
 Ending = Participant.Ending
+NO_LIMIT = 2**62
 random = SystemRandom()  # a test question's place must not be predictable
 
 
@@ -51,7 +54,7 @@ def open_sheet(campaign: Campaign, participant: Participant, now: datetime) -> T
     items = _choose_items(campaign, participant, is_quiz)
     if isinstance(items, Ending):
         participant.ending = items
-        participant.save(update_fields=["ending"])
+        save_fields(participant, "ending")
         return Turn(campaign, participant)
 
     random.shuffle(items)
@@ -75,13 +78,15 @@ def open_sheet(campaign: Campaign, participant: Participant, now: datetime) -> T
         )
         for item in items
     )
-    work = [item for item in items if item.role == Item.Role.WORK]
-    Item.objects.filter(pk__in=[item.pk for item in work]).update(taken=F("taken") + 1)
+    for item in items:
+        if item.role == Item.Role.WORK:
+            campaign.begun += item.taken == 0
+            item.taken += 1
+            save_fields(item, "taken")
     campaign.committed += sheet.price
-    campaign.begun += sum(item.taken == 0 for item in work)
-    campaign.save(update_fields=["committed", "begun"])
+    save_fields(campaign, "committed", "begun")
     participant.handed += len(items)
-    participant.save(update_fields=["handed"])
+    save_fields(participant, "handed")
     return Turn(campaign, participant, sheet, tuple(leases))
 
 
@@ -94,13 +99,12 @@ def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool) -
     if not can_afford_a_sheet(campaign):
         return Ending.BUDGET
 
-    unseen = ~Exists(Lease.objects.filter(participant=participant, subject=OuterRef("subject")))
-    # In order of creation, so that started items are finished first.
-    work = list(items_with_room(campaign).filter(unseen).order_by("pk")[: min(campaign.sheet_size, room) - 1])
+    count = min(campaign.sheet_size, room) - 1
+    work = _unseen_work(count)(campaign.pk, participant.pk, campaign.pilot_last_item or NO_LIMIT)
     if not work:  # nor is anyone put through a quiz that leads to nothing
         return Ending.NO_WORK
     role, count = (Item.Role.QUIZ, campaign.quiz_size) if is_quiz else (Item.Role.HIDDEN, 1)
-    tests = list(Item.objects.filter(unseen, campaign=campaign, role=role, state=Item.State.OPEN).order_by("?")[:count])
+    tests = _unseen_tests(role, count)(campaign.pk, participant.pk)
     if not tests:
         return Ending.NO_TESTS
     # Two items may share a subject, as a test question and the real item that it was made from do.
@@ -108,5 +112,25 @@ def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool) -
 
 
 def items_with_room(campaign: Campaign) -> QuerySet[Item]:
-    items = Item.objects.filter(campaign=campaign, taken__lt=F("needed"))
-    return items.filter(pk__lte=campaign.pilot_last_item) if campaign.pilot_last_item else items
+    return _with_room(campaign.pk, campaign.pilot_last_item or NO_LIMIT)
+
+
+def _with_room(campaign: int, last: int) -> QuerySet[Item]:
+    return Item.objects.filter(campaign=campaign, taken__lt=F("needed"), pk__lte=last)
+
+
+def _unseen(items: QuerySet[Item], participant: int) -> QuerySet[Item]:
+    return items.filter(~Exists(Lease.objects.filter(participant=participant, subject=OuterRef("subject"))))
+
+
+@cache
+def _unseen_work(count: int) -> Prepared[Item]:
+    """In order of creation, so that started items are finished first."""
+    return Prepared(lambda campaign, person, last: _unseen(_with_room(campaign, last), person).order_by("pk")[:count])
+
+
+@cache
+def _unseen_tests(role: str, count: int) -> Prepared[Item]:
+    pool = Item.objects.filter(role=role, state=Item.State.OPEN)
+    shuffled = Func(function="RANDOM", output_field=FloatField())  # on SQLite, order_by("?") calls back into Python
+    return Prepared(lambda campaign, person: _unseen(pool.filter(campaign=campaign), person).order_by(shuffled)[:count])

@@ -1,6 +1,7 @@
 """What sheets earn, inside a budget that is never exceeded. Callers hold the campaign's lock and save the campaign."""
 
 from crowd.models import Campaign, Participant, Sheet
+from crowd.prepared import save_fields
 
 RESERVE_SHARE = 0.05
 CURRENCIES = {"USD": "$", "GBP": "£", "EUR": "€", "MXN": "MX$", "CHF": "CHF "}
@@ -29,9 +30,9 @@ def settle(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
     participant.earned += paid
     sheet.earned += paid
     sheet.owed = unpaid - paid
-    sheet.save(update_fields=["answered", "expires_at", "seconds", "earned", "owed"])
+    save_fields(sheet, "answered", "expires_at", "seconds", "earned", "owed")
     if paid:
-        participant.save(update_fields=["earned"])
+        save_fields(participant, "earned")
 
 
 def pay_what_is_owed(campaign: Campaign) -> None:

@@ -3,6 +3,7 @@
 from crowd.kinds import kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
+from crowd.prepared import Prepared, save_fields
 from glyphlab.errors import Refusal
 
 State = Item.State
@@ -10,28 +11,29 @@ DECIDED = (State.ACCEPTED, State.REJECTED, State.RECHECK)
 AWAITING_REVIEW = (State.AGREED, State.DISPUTED, State.RECHECK)
 MAX_JUDGMENTS = 100
 
+_counted = Prepared(lambda item: Judgment.objects.filter(item=item, standing=Judgment.Standing.COUNTED).order_by("pk"))
+
 
 def reassess(campaign: Campaign, item: Item) -> None:
     """Under the campaign's lock, after the item's counted judgments have changed. A researcher's decision stands."""
     if item.state in DECIDED:
         item.needed = item.taken
-        item.save(update_fields=["judged", "taken", "needed"])
+        save_fields(item, "judged", "taken", "needed")
     elif item.judged < item.needed:
         item.state = State.OPEN
-        item.save(update_fields=["judged", "taken", "needed", "state"])
+        save_fields(item, "judged", "taken", "needed", "state")
     else:
         agreed = conclude(campaign, item)
         if agreed or item.needed >= campaign.max_judgments:
             item.state = State.AGREED if agreed else State.DISPUTED
         else:
             item.state, item.needed = State.OPEN, item.needed + 1
-        item.save(update_fields=["judged", "taken", "needed", "state", "result", "certainty", "flag"])
+        save_fields(item, "judged", "taken", "needed", "state", "result", "certainty", "flag")
 
 
 def conclude(campaign: Campaign, item: Item) -> bool:
     """Put the aggregate of its counted judgments on the item, unsaved. Returns whether they agree."""
-    counted = Judgment.objects.filter(item=item, standing=Judgment.Standing.COUNTED).order_by("pk")
-    conclusion = kind_of(campaign).conclude(campaign, item, list(counted.values_list("answer", flat=True)))
+    conclusion = kind_of(campaign).conclude(campaign, item, [judgment.answer for judgment in _counted(item.pk)])
     item.result, item.certainty, item.flag = conclusion.result, conclusion.certainty, conclusion.flag
     return conclusion.agreed
 
@@ -45,7 +47,7 @@ def recount(campaign: Campaign, item: Item, change: int) -> None:
     if item.state == State.ACCEPTED and change < 0:
         item.state, item.certainty = State.RECHECK, 0
         item.flag = "A participant behind this was stopped after it had been accepted."
-        item.save(update_fields=["state", "certainty", "flag"])
+        save_fields(item, "state", "certainty", "flag")
     reassess(campaign, item)
 
 
@@ -58,4 +60,4 @@ def ask_for_more(campaign: Campaign, item_ids: list[int]) -> None:
             if item.needed >= MAX_JUDGMENTS:
                 raise Refusal(f"An item can have at most {MAX_JUDGMENTS} judgments.")
             item.state, item.needed = State.OPEN, item.needed + 1
-            item.save(update_fields=["state", "needed"])
+            save_fields(item, "state", "needed")

@@ -8,6 +8,10 @@ from django.utils import timezone
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Participant, Sheet
 from crowd.pay import settle
+from crowd.prepared import Prepared, save_fields
+
+_live = Sheet.objects.filter(expires_at__isnull=False)
+_next_to_expire = Prepared(lambda campaign: _live.filter(campaign=campaign).order_by("expires_at")[:1])
 
 
 def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
@@ -20,7 +24,7 @@ def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> N
         campaign.committed -= sheet.price
     settle(campaign, participant, sheet)
     if (campaign.committed, campaign.begun) != before:
-        campaign.save(update_fields=["committed", "begun"])
+        save_fields(campaign, "committed", "begun")
 
 
 def close_sheet_in_hand(campaign: Campaign, participant: Participant) -> None:
@@ -36,13 +40,13 @@ def _release_leases(campaign: Campaign, sheet: Sheet) -> None:
 
 
 def expire_sheets(campaign: Campaign, now: datetime) -> None:
-    for sheet in Sheet.objects.filter(campaign=campaign, expires_at__lt=now):
-        close_sheet(campaign, sheet.participant, sheet)
+    while (first := _next_to_expire(campaign.pk)) and first[0].expires_at and first[0].expires_at < now:
+        close_sheet(campaign, first[0].participant, first[0])
 
 
 def expire_everywhere() -> None:
     """For campaigns where nobody is asking for work, which would otherwise see to it."""
     now = timezone.now()
-    for campaign_id in set(Sheet.objects.filter(expires_at__lt=now).values_list("campaign", flat=True)):
+    for campaign_id in set(_live.filter(expires_at__lt=now).values_list("campaign", flat=True)):
         with locked(campaign_id) as campaign:
             expire_sheets(campaign, now)

@@ -4,6 +4,7 @@ from django.db.models import Count, Q
 
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Participant
+from crowd.prepared import save_fields
 from crowd.redundancy import recount
 from crowd.sheets import close_sheet_in_hand
 from glyphlab.errors import Refusal
@@ -32,7 +33,7 @@ def review_everyone(campaign: Campaign) -> None:
     ):
         if (participant.answered, participant.passed) != (participant.tests_answered, participant.tests_passed):
             participant.tests_answered, participant.tests_passed = participant.answered, participant.passed
-            participant.save(update_fields=["tests_answered", "tests_passed"])
+            save_fields(participant, "tests_answered", "tests_passed")
         if participant.status != Status.QUIZ:
             review_status(campaign, participant)
 
@@ -44,7 +45,7 @@ def overrule(participant: Participant, *, admit: bool) -> None:
         if admit and not participant.barred:
             raise Refusal("Only a participant who was stopped, or who failed the quiz, can be reinstated.")
         participant.overruled = True
-        participant.save(update_fields=["overruled"])
+        save_fields(participant, "overruled")
         _set_status(campaign, participant, Status.WORKING if admit else Status.STOPPED)
 
 
@@ -53,7 +54,7 @@ def _set_status(campaign: Campaign, participant: Participant, status: str) -> No
         return
     was_stopped = participant.status == Status.STOPPED
     participant.status = status
-    participant.save(update_fields=["status"])
+    save_fields(participant, "status")
     if status == Status.STOPPED:
         close_sheet_in_hand(campaign, participant)
         _move_judgments(campaign, participant, Judgment.Standing.COUNTED, Judgment.Standing.EXCLUDED, -1)
@@ -67,4 +68,4 @@ def _move_judgments(campaign: Campaign, participant: Participant, old: str, new:
     judgments.update(standing=new)
     for item in items:
         recount(campaign, item, change)
-    campaign.save(update_fields=["begun"])
+    save_fields(campaign, "begun")
