@@ -33,8 +33,9 @@ def derive_variants(catalog: Catalog, progress: Progress) -> None:
 
     variants = []
     for group in groups:
-        # Half at most, as a glyph whose outline is on show cannot be a test question.
-        count = min(MAX_VARIANTS, max(2, len(group) // 2))
+        # One more than is shown, to stand in for an item's own. And about half at most, as a glyph whose outline is
+        # on show cannot be a test question.
+        count = min(MAX_VARIANTS + 1, max(3, len(group) // 2), len(group))
         for index in _most_typical_of_each_cluster([pictures[outline.pk] for outline in group], count):
             picture, glyph = pictures[group[index].pk], group[index].glyph
             image = files.store(catalog.project_id, "variants", ".jpg", to_jpeg(picture))

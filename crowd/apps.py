@@ -6,7 +6,7 @@ class CrowdConfig(AppConfig):
 
     def ready(self) -> None:
         from crowd.alerts import email_new_alerts
-        from crowd.sheets import expire_everywhere
+        from crowd.expiry import expire_everywhere
         from glyphlab.jobs.sweeping import chores
 
         chores.extend([expire_everywhere, email_new_alerts])

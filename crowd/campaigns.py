@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from crowd.kinds import Json
@@ -12,7 +13,7 @@ from crowd.launch_checks import launch_checks
 from crowd.locking import locked
 from crowd.models import Campaign, Item, new_code, new_token
 from crowd.pay import money, pay_what_is_owed
-from crowd.redundancy import conclude
+from crowd.redundancy import reassess
 from crowd.trust import review_everyone
 from glyphlab.errors import Refusal
 
@@ -38,17 +39,20 @@ def _insert(items: Iterable[Item]) -> int:
 
 
 def launch(campaign: Campaign, *, pilot: bool = False) -> None:
-    """Open a campaign: for the first time, after a pause, or to all its items after a pilot."""
+    """Open a campaign, for the first time or again."""
     with locked(campaign.pk) as campaign:
         if problems := [check.text for check in launch_checks(campaign) if check.level == "error"]:
             raise Refusal(" ".join(problems))
-        work = campaign.items.filter(role=Item.Role.WORK).order_by("pk").values_list("pk", flat=True)
+        work = campaign.items.filter(role=Item.Role.WORK)
         if pilot:
-            campaign.pilot_last_item = max(work[:PILOT_ITEMS])
-        elif campaign.state == State.RUNNING:
-            campaign.pilot_last_item = None
+            campaign.pilot_last_item = max(work.order_by("pk").values_list("pk", flat=True)[:PILOT_ITEMS])
+        work.filter(state=Item.State.DISPUTED, judged__lt=F("needed")).update(state=Item.State.OPEN)  # cut short
         campaign.state, campaign.opened_at = State.RUNNING, timezone.now()
         campaign.save(update_fields=["state", "opened_at", "pilot_last_item"])
+
+
+def end_pilot(campaign: Campaign) -> None:
+    Campaign.objects.filter(pk=campaign.pk).update(pilot_last_item=None)
 
 
 def pause(campaign: Campaign) -> None:
@@ -64,10 +68,7 @@ def close(campaign: Campaign) -> None:
         campaign.state = State.CLOSED
         campaign.save(update_fields=["state"])
         for item in campaign.items.filter(role=Item.Role.WORK, state=Item.State.OPEN, judged__gt=0):
-            conclude(campaign, item)
-            item.state, item.certainty = Item.State.DISPUTED, 0
-            item.flag = item.flag or "The campaign closed before this had all its judgments."
-            item.save(update_fields=["state", "result", "certainty", "flag"])
+            reassess(campaign, item)
 
 
 def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json) -> None:

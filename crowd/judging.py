@@ -9,13 +9,14 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 
+from crowd.expiry import expire_sheets
 from crowd.kinds import Grade, Json, kind_of
 from crowd.leasing import Turn, open_sheet
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Lease, Participant, Sheet
 from crowd.prepared import by_key, save_fields
 from crowd.redundancy import reassess
-from crowd.sheets import close_sheet, expire_sheets
+from crowd.sheets import close_sheet
 from crowd.trust import review_status
 from glyphlab.errors import Refusal
 

@@ -8,12 +8,12 @@ from random import SystemRandom
 from django.db.models import Exists, F, FloatField, Func, OuterRef, QuerySet
 from django.utils import timezone
 
+from crowd.expiry import expire_sheets
 from crowd.kinds import kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Lease, Participant, Sheet
 from crowd.pay import can_afford_a_sheet
 from crowd.prepared import Prepared, save_fields
-from crowd.sheets import expire_sheets
 
 Ending = Participant.Ending
 NO_LIMIT = 2**62

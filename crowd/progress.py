@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, F, Q, Sum
 
+from crowd.alerts import alerts
 from crowd.models import Campaign, Item, Participant
 from crowd.redundancy import AWAITING_REVIEW
 from glyphlab.stages import Standing
@@ -60,6 +61,7 @@ def campaign_standing(campaign: Campaign) -> Standing:
     items = item_counts(campaign)
     over = items.finished == items.total or campaign.state == Campaign.State.CLOSED
     summary = f"“{campaign}” is {campaign.state}: {items.finished:,} of {counted(items.total, 'item')} finished."
+    summary = " ".join([summary, *alerts(campaign).values()])
     return Standing("done" if over else "under way", summary, "See the campaign", campaign.get_absolute_url())
 
 

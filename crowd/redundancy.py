@@ -16,26 +16,24 @@ _counted = Prepared(lambda item: Judgment.objects.filter(item=item, standing=Jud
 
 def reassess(campaign: Campaign, item: Item) -> None:
     """Under the campaign's lock, after the item's counted judgments have changed. A researcher's decision stands."""
+    cut_short = campaign.state == Campaign.State.CLOSED and item.judged > 0
     if item.state in DECIDED:
         item.needed = item.taken
-        save_fields(item, "judged", "taken", "needed")
-    elif item.judged < item.needed:
+    elif item.judged < item.needed and not cut_short:
         item.state = State.OPEN
-        save_fields(item, "judged", "taken", "needed", "state")
     else:
-        agreed = conclude(campaign, item)
-        if agreed or item.needed >= campaign.max_judgments:
-            item.state = State.AGREED if agreed else State.DISPUTED
-        else:
+        _conclude(campaign, item)
+        if item.state == State.DISPUTED and not cut_short and item.needed < campaign.max_judgments:
             item.state, item.needed = State.OPEN, item.needed + 1
-        save_fields(item, "judged", "taken", "needed", "state", "result", "certainty", "flag")
+    save_fields(item, "judged", "taken", "needed", "state", "result", "certainty", "flag")
 
 
-def conclude(campaign: Campaign, item: Item) -> bool:
-    """Put the aggregate of its counted judgments on the item, unsaved. Returns whether they agree."""
+def _conclude(campaign: Campaign, item: Item) -> None:
     conclusion = kind_of(campaign).conclude(campaign, item, [judgment.answer for judgment in _counted(item.pk)])
     item.result, item.certainty, item.flag = conclusion.result, conclusion.certainty, conclusion.flag
-    return conclusion.agreed
+    item.state = State.AGREED if conclusion.agreed and item.judged >= item.needed else State.DISPUTED
+    if item.judged < item.needed:
+        item.flag = item.flag or "The campaign closed before this had all its judgments."
 
 
 def recount(campaign: Campaign, item: Item, change: int) -> None:
@@ -47,7 +45,6 @@ def recount(campaign: Campaign, item: Item, change: int) -> None:
     if item.state == State.ACCEPTED and change < 0:
         item.state, item.certainty = State.RECHECK, 0
         item.flag = "A participant behind this was stopped after it had been accepted."
-        save_fields(item, "state", "certainty", "flag")
     reassess(campaign, item)
 
 

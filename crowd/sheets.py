@@ -1,17 +1,11 @@
 """The end of a sheet: finished, given up or expired. Its unanswered items return to the pool, and it is paid."""
 
-from datetime import datetime
 
 from django.db.models import F
-from django.utils import timezone
 
-from crowd.locking import locked
 from crowd.models import Campaign, Item, Participant, Sheet
 from crowd.pay import settle
-from crowd.prepared import Prepared, save_fields
-
-_live = Sheet.objects.filter(expires_at__isnull=False)
-_next_to_expire = Prepared(lambda campaign: _live.filter(campaign=campaign).order_by("expires_at")[:1])
+from crowd.prepared import save_fields
 
 
 def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
@@ -37,16 +31,3 @@ def _release_leases(campaign: Campaign, sheet: Sheet) -> None:
     items.update(taken=F("taken") - 1)
     items.exclude(state=Item.State.OPEN).update(needed=F("taken"))  # decided meanwhile: nobody else need look
     campaign.begun -= items.filter(taken=0).count()
-
-
-def expire_sheets(campaign: Campaign, now: datetime) -> None:
-    while (first := _next_to_expire(campaign.pk)) and first[0].expires_at and first[0].expires_at < now:
-        close_sheet(campaign, first[0].participant, first[0])
-
-
-def expire_everywhere() -> None:
-    """For campaigns where nobody is asking for work, which would otherwise see to it."""
-    now = timezone.now()
-    for campaign_id in set(_live.filter(expires_at__lt=now).values_list("campaign", flat=True)):
-        with locked(campaign_id) as campaign:
-            expire_sheets(campaign, now)

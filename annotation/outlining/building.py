@@ -115,8 +115,10 @@ class _Cutter:
         return not any(reasons.values())
 
     def _variants_for(self, glyph: Glyph) -> list[tuple[int, str]]:
-        others = [variant for variant in self.variants[glyph.sign_id] if variant.glyph_id != glyph.pk]
-        return [(variant.pk, variant.image) for variant in others[:MAX_VARIANTS]]
+        """As many for every glyph of a sign, or the one that is a variant itself would be known for no test."""
+        variants = self.variants[glyph.sign_id]
+        count = min(MAX_VARIANTS, len(variants) - any(variant.glyph_id for variant in variants))
+        return [(variant.pk, variant.image) for variant in variants if variant.glyph_id != glyph.pk][:count]
 
     def _page(self, glyphs: list[Glyph], wanted: set[int]) -> Iterator[tuple[Glyph, Json]]:
         page = glyphs[0].page

@@ -55,6 +55,8 @@ def act(request: MemberRequest, campaign: Campaign) -> HttpResponse:
     match request.POST.get("action"):
         case "launch" | "pilot" as action:
             campaigns.launch(campaign, pilot=action == "pilot")
+        case "end-pilot":
+            campaigns.end_pilot(campaign)
         case "pause":
             campaigns.pause(campaign)
         case "close":

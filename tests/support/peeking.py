@@ -8,7 +8,7 @@ import shapely
 
 
 def query(installation, sql, *parameters):
-    with closing(sqlite3.connect(installation.home / "glyphlab.sqlite3", timeout=30)) as database:
+    with closing(sqlite3.connect(installation.home / "glyphlab.sqlite3", timeout=30, isolation_level=None)) as database:
         return database.execute(sql, parameters).fetchall()
 
 

@@ -1,0 +1,29 @@
+from random import Random
+
+from annotation.outlining.analysis import plan_analysis
+from annotation.sample_codex import add_sample_codex
+from crowd.kinds import Behaviour
+from crowd.simulating import simulate_crowd
+from glyphlab.jobs.running import run_here
+from glyphlab.projects import create_project
+from tests.support.study import running_campaign
+
+CAREFUL, SLOPPY, SPAMMING, _ = Behaviour
+
+
+def test_a_third_of_spammers_leaves_the_consensus_as_good_as_a_clean_crowds(researcher, owner):
+    project = create_project("Rehearsal", owner, synthetic=True, rehearsal=True)
+    add_sample_codex(project, pages=2)
+    found = []
+    for crowd in ([CAREFUL, SLOPPY], [SPAMMING, CAREFUL, SLOPPY]):
+        campaign = running_campaign(researcher, project, questions=17)
+        simulate_crowd(campaign, Random(0), behaviours=crowd)
+        found.append(run_here(plan_analysis(campaign))["mean_iou"])
+    assert found[0] > 0.85
+    assert abs(found[0] - found[1]) < 0.01
+    assert set(campaign.participants.filter(simulated="spamming").values_list("status", flat=True)) == {"screened_out"}
+
+    url = campaign.get_absolute_url()
+    assert "simulated, spamming" in researcher.get(url + "participants/").text
+    assert all(line.endswith(",yes") for line in researcher.get(url + "judgments.csv").text.splitlines()[1:])
+    assert "simulated participants" in researcher.get(f"/study/{campaign.token}/").text
