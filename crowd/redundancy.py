@@ -23,9 +23,13 @@ def reassess(campaign: Campaign, item: Item) -> None:
         item.state = State.OPEN
     else:
         _conclude(campaign, item)
-        if item.state == State.DISPUTED and not cut_short and item.needed < campaign.max_judgments:
+        if not cut_short and wants_another(campaign, item.needed, agreed=item.state == State.AGREED):
             item.state, item.needed = State.OPEN, item.needed + 1
     save_fields(item, "judged", "taken", "needed", "state", "result", "certainty", "flag")
+
+
+def wants_another(campaign: Campaign, judgments: int, *, agreed: bool) -> bool:
+    return not agreed and judgments < campaign.max_judgments
 
 
 def _conclude(campaign: Campaign, item: Item) -> None:

@@ -9,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE, click_polygon, drag, on_screen, rate_outline, snap
-from tests.support.installation import Installation
+from tests.support.installation import Installation, wait_for
 from tests.support.peeking import glyph_in_hand, item_in_hand, last_answer, query
 
 SET_UP = """
@@ -25,7 +25,8 @@ migrate()
 project = create_project("Codex", administrator(), synthetic=True)
 add_sample_codex(project, pages=1)
 links = {}
-for preset, rules in (("large", {"min_seconds": 0}), ("whole-block", {}), ("pilot", {"quiz_size": 1, "min_seconds": 8})):
+presets = {"large": {"min_seconds": 0}, "whole-block": {}, "pilot": {"quiz_size": 1, "min_seconds": 8}}
+for preset, rules in presets.items():
     made = run_here(plan_campaign(project.catalogs.get(), Plan("Outlines", preset, paid=True)))
     campaign = project.campaigns.get(pk=made["campaign"])
     questions_from_outlines(campaign, 9)
@@ -110,9 +111,7 @@ def test_coordinates_stay_true_through_zoom_pan_and_resize(site, new_page):
     before = page.locator(".canvas image").bounding_box()
     page.mouse.move(*on_screen(page, [SQUARE[1]], width)[0])
     page.mouse.wheel(0, -400)
-    page.wait_for_function(
-        "document.querySelector('.canvas image').getBoundingClientRect().width > %d" % (2 * before["width"])
-    )
+    wait_for(lambda: page.locator(".canvas image").bounding_box()["width"] > 2 * before["width"], 10)
     page.keyboard.press("p")
     drag(page, on_screen(page, [(100, 20), (95, 30)], width))
     page.keyboard.press("o")

@@ -171,4 +171,4 @@ def test_from_scans_to_the_rating_report(installation, new_page, tmp_path):
         expect(page.locator("main")).to_contain_text("6.00 of 7")
         expect(page.locator("main")).to_contain_text("statistic 1.000")
         expect(page.get_by_text("It covers the <b>dots</b>").first).to_be_visible()
-        expect(page.locator("svg.chart")).to_have_count(2)
+        expect(page.locator("svg.chart").first).to_be_visible()

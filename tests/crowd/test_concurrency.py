@@ -36,7 +36,7 @@ print(json.dumps({
     "judgments": sorted(Judgment.objects.values_list("pk", flat=True)),
     "participants": Participant.objects.count(),
     "quizzes": Sheet.objects.filter(is_quiz=True).count(),
-    "money": [campaign.committed, *(model.objects.aggregate(all=Sum("earned"))["all"] for model in (Sheet, Participant))],
+    "money": [campaign.committed, *(rows.objects.aggregate(n=Sum("earned"))["n"] for rows in (Sheet, Participant))],
 }))
 """
 PEOPLE = 12

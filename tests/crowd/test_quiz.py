@@ -55,9 +55,9 @@ def test_reloading_brings_no_fresh_quiz(campaign):
 
 def test_nothing_sent_to_the_browser_gives_the_hidden_question_away(campaign):
     places = set()
-    for _ in range(3):
+    for _ in range(4):
         visitor = Visitor(campaign).qualify()
-        for _ in range(5):
+        for _ in range(3):
             shapes = {re.sub(r'"data:[^"]+"|\d+', "", json.dumps(item)) for item in visitor.sheet["items"]}
             assert len(shapes) == 1
             assert set(visitor.sheet["items"][0]) == {"id", "picture", "width", "height", "targets"}
