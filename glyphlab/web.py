@@ -3,6 +3,7 @@
 import os
 import sys
 
+from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
@@ -12,7 +13,7 @@ from glyphlab.processes import hold_lifeline
 if __name__ == "__main__":
     hold_lifeline()
     Granian(
-        "glyphlab.wsgi:application",
+        "glyphlab.wsgi.application",
         address=sys.argv[1],
         port=int(sys.argv[2]),
         interface=Interfaces.WSGI,
@@ -24,4 +25,4 @@ if __name__ == "__main__":
         backpressure=2048,  # counts open connections, and each participant's browser keeps one
         respawn_failed_workers=True,
         log_level=LogLevels.error,
-    ).serve()
+    ).serve(target_loader=import_string)  # Granian's own loader would put the working directory on the path
