@@ -71,7 +71,7 @@ class Replay:
             outcomes.append((overlap(fused, self.truth[item]).iou, min(needed, len(crowd))))
         return outcomes
 
-    def measure(self, draws: int, scored: set[str], least: int = 2, most: int = 5, **options: float) -> dict[str, Any]:
+    def measure(self, draws: int, least: int = 2, most: int = 5, **options: float) -> dict[str, Any]:
         from annotation.outlining.presets import PRESETS
         from crowd.models import Campaign
 

@@ -36,6 +36,7 @@ def free_port() -> int:
 def serving() -> Iterator[int]:
     """`glyphlab serve` on its defaults. Yields the port."""
     connection.close()
+    os.sync()  # or the staged rows would still be on their way to the disk during the measurement
     port = free_port()
     command = [sys.executable, "-m", "glyphlab", "serve", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

@@ -46,7 +46,7 @@ def measure(venv: Path, items: int, clients: int, seconds: float) -> dict[str, A
         place = {"PYTHONPATH": str(package), "LABEL_STUDIO_BASE_DATA_DIR": data}
         environment = os.environ | QUIET | place | {"DJANGO_SETTINGS_MODULE": "core.settings.label_studio"}
         script = [venv / "bin/python", "-c", "import django.core.management" + MAKE_ACCOUNTS, str(clients)]
-        printed = subprocess.check_output(script, env=environment, cwd=data, text=True)
+        printed = subprocess.check_output(script, env=environment, cwd=data, text=True, stderr=subprocess.STDOUT)
         tokens = [line.split()[1] for line in printed.splitlines() if line.startswith("token ")]
         command = [
             venv / "bin/gunicorn",

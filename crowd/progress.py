@@ -1,15 +1,18 @@
 """Where a campaign stands, in a fixed number of queries."""
 
+import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, Q, Sum
 
 from crowd.alerts import alerts
 from crowd.models import Campaign, Item, Participant
 from crowd.redundancy import AWAITING_REVIEW
 from glyphlab.stages import Standing
 from glyphlab.templatetags.dashboard import counted
+
+SHEETS_TO_TIME = 1000
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,7 @@ def effort(campaign: Campaign) -> Effort:
 
 
 def median_seconds(campaign: Campaign) -> float | None:
-    timed = campaign.sheets.filter(is_quiz=False, seconds__isnull=False)
-    scaled = timed.annotate(full=F("seconds") * campaign.sheet_size / F("size")).order_by("full")
-    count = timed.count()
-    middle = scaled.values_list("full", flat=True)[max(count - 1, 0) // 2 : count // 2 + 1]
-    return sum(middle) / len(middle) if count else None
+    """For one full sheet, from the latest ones that were finished on time."""
+    timed = campaign.sheets.filter(is_quiz=False, seconds__isnull=False).order_by("-pk")[:SHEETS_TO_TIME]
+    scaled = [(seconds or 0) * campaign.sheet_size / size for seconds, size in timed.values_list("seconds", "size")]
+    return statistics.median(scaled) if scaled else None

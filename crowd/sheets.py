@@ -1,6 +1,5 @@
 """The end of a sheet: finished, given up or expired. Its unanswered items return to the pool, and it is paid."""
 
-
 from django.db.models import F
 
 from crowd.models import Campaign, Item, Participant, Sheet
