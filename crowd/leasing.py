@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
-from random import SystemRandom
+from random import Random, SystemRandom
 
-from django.db.models import Exists, F, FloatField, Func, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from crowd.expiry import expire_sheets
@@ -17,7 +17,7 @@ from crowd.prepared import Prepared, save_fields
 
 Ending = Participant.Ending
 NO_LIMIT = 2**62
-random = SystemRandom()  # a test question's place must not be predictable
+PRIME = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,11 @@ def open_sheet(campaign: Campaign, participant: Participant, now: datetime) -> T
     if campaign.state == Campaign.State.PAUSED:
         return Turn(campaign, participant)
     is_quiz = participant.status == Participant.Status.QUIZ
-    items = _choose_items(campaign, participant, is_quiz)
+    # A person must not be able to predict a test question's place. A rehearsal should come out the same each time.
+    random = (
+        Random(f"{campaign.begun} {participant.handed} {participant.pk}") if participant.simulated else SystemRandom()
+    )
+    items = _choose_items(campaign, participant, is_quiz, random)
     if isinstance(items, Ending):
         participant.ending = items
         save_fields(participant, "ending")
@@ -90,7 +94,7 @@ def open_sheet(campaign: Campaign, participant: Participant, now: datetime) -> T
     return Turn(campaign, participant, sheet, tuple(leases))
 
 
-def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool) -> list[Item] | Participant.Ending:
+def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool, random: Random) -> list[Item] | Ending:
     room = campaign.max_per_participant - participant.handed
     if campaign.state != Campaign.State.RUNNING:
         return Ending.CLOSED
@@ -104,7 +108,7 @@ def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool) -
     if not work:  # nor is anyone put through a quiz that leads to nothing
         return Ending.NO_WORK
     role, count = (Item.Role.QUIZ, campaign.quiz_size) if is_quiz else (Item.Role.HIDDEN, 1)
-    tests = _unseen_tests(role, count)(campaign.pk, participant.pk)
+    tests = _unseen_tests(role, count)(campaign.pk, participant.pk, random.randrange(PRIME))
     if not tests:
         return Ending.NO_TESTS
     # Two items may share a subject, as a test question and the real item that it was made from do.
@@ -131,6 +135,9 @@ def _unseen_work(count: int) -> Prepared[Item]:
 
 @cache
 def _unseen_tests(role: str, count: int) -> Prepared[Item]:
-    pool = Item.objects.filter(role=role, state=Item.State.OPEN)
-    shuffled = Func(function="RANDOM", output_field=FloatField())  # on SQLite, order_by("?") calls back into Python
-    return Prepared(lambda campaign, person: _unseen(pool.filter(campaign=campaign), person).order_by(shuffled)[:count])
+    def shuffled(campaign: int, person: int, seed: int) -> QuerySet[Item]:
+        pool = Item.objects.filter(campaign=campaign, role=role, state=Item.State.OPEN)
+        scrambled = F("pk") % PRIME * seed % PRIME
+        return _unseen(pool, person).order_by(scrambled * scrambled % PRIME)[:count]
+
+    return Prepared(shuffled)

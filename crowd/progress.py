@@ -4,10 +4,11 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 
 from crowd.alerts import alerts
-from crowd.models import Campaign, Item, Participant
+from crowd.models import Campaign, Item, Participant, Sheet
 from crowd.redundancy import AWAITING_REVIEW
 from glyphlab.stages import Standing
 from glyphlab.templatetags.dashboard import counted
@@ -66,6 +67,12 @@ def campaign_standing(campaign: Campaign) -> Standing:
     summary = f"“{campaign}” is {campaign.state}: {items.finished:,} of {counted(items.total, 'item')} finished."
     summary = " ".join([summary, *alerts(campaign).values()])
     return Standing("done" if over else "under way", summary, "See the campaign", campaign.get_absolute_url())
+
+
+def latest_participants(campaign: Campaign) -> QuerySet[Participant]:
+    """Each with the number of their `answers`."""
+    answered = Sheet.objects.filter(participant=OuterRef("pk")).values("participant").annotate(all=Sum("answered"))
+    return campaign.participants.annotate(answers=Coalesce(Subquery(answered.values("all")), 0)).order_by("-pk")
 
 
 def effort(campaign: Campaign) -> Effort:

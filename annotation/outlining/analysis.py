@@ -97,7 +97,7 @@ def _against_truth(rows: list[Measured], known: list[Measured]) -> Iterator[Json
         name: _means(
             (measure, getattr(getattr(row, way), measure)) for row in known for measure in ("precision", "recall", "f")
         )
-        for name, way in (("plain", "plain"), ("on convex hulls", "hulls"))
+        for name, way in (("on convex hulls", "hulls"), ("plain", "plain"))
     }
     yield _table("accuracy", "The consensus against known outlines", ("Measure", "Mean"), overall)
 

@@ -7,13 +7,15 @@ import numpy as np
 import shapely
 from shapely import affinity
 
-from annotation.geometry import Box, Region, rings_of
+from annotation.geometry import Box, Region, areas_of, rings_of
 from annotation.models import Outline
 from crowd.kinds import Behaviour, Json
 
 # As shares of the glyph's size: the margin that they leave, and how far their hand strays.
 CARELESSNESS = {Behaviour.CAREFUL: (0.02, 0.012), Behaviour.SLOPPY: (0.06, 0.04), Behaviour.CONFUSED: (0.02, 0.012)}
 CONFUSED_SHARE = 0.3
+# For each level of damage, how often they overlook a part of the glyph.
+OVERLOOKING = {Behaviour.CAREFUL: 0.01, Behaviour.SLOPPY: 0.08, Behaviour.CONFUSED: 0.01}
 
 
 def simulated_mark(data: Json, target: Json, behaviour: Behaviour, random: Random) -> Json:
@@ -28,6 +30,8 @@ def simulated_mark(data: Json, target: Json, behaviour: Behaviour, random: Rando
     region, damage = shapely.from_wkt(known[0]), 2 if known[1] is None else 5 - known[1]
     if behaviour == Behaviour.CONFUSED and random.random() < CONFUSED_SHARE:
         region = _neighbour(data, target, region, random)
+    if random.random() < OVERLOOKING[behaviour] * damage:
+        region = _without_a_side(region, random)
 
     def near(level: float) -> int:
         return min(5, max(1, round(random.gauss(level, 0.6))))
@@ -49,6 +53,12 @@ def by_hand(region: Region, behaviour: Behaviour, random: Random, points: int = 
     corners = shapely.get_coordinates(boundary.simplify(boundary.length / points / 8))[:-1]
     strays = np.array([(random.gauss(0, tremor), random.gauss(0, tremor)) for _ in range(len(corners) + 1)])
     return shapely.Polygon(corners + strays[1:] + strays[0] / 2)
+
+
+def _without_a_side(region: Region, random: Random) -> Region:
+    angle, shift = random.uniform(0, math.tau), random.uniform(0.25, 0.45) * math.sqrt(region.area)
+    rest = region.intersection(affinity.translate(region.convex_hull, shift * math.cos(angle), shift * math.sin(angle)))
+    return areas_of(rest) or region
 
 
 def _scribble(box: Box, random: Random) -> Region:

@@ -15,7 +15,7 @@ from crowd.kinds import kind_of
 from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Message
 from crowd.pay import reserve
-from crowd.progress import effort, item_counts
+from crowd.progress import effort, item_counts, latest_participants
 from crowd.questions import questions_of, withdraw_question
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
@@ -44,6 +44,7 @@ def overview(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         "items": item_counts(campaign),
         "effort": effort(campaign),
         "reserve": reserve(campaign),
+        "people": latest_participants(campaign)[:6],
         "letters": letters.order_by("-pk")[:10],
     }
     return render_tab(request, "crowd/campaign.html", campaign, context)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from crowd import privacy, recruiting
 from crowd.models import Bonus, Campaign, Participant
+from crowd.progress import latest_participants
 from crowd.trust import overrule
 from crowd.views.access import campaign_view, render_tab
 from glyphlab.access import MemberRequest, go_back
@@ -18,14 +19,14 @@ from glyphlab.paging import page_of, search_term
 
 @campaign_view
 def participants(request: MemberRequest, campaign: Campaign) -> HttpResponse:
-    people = campaign.participants.order_by("-pk")
+    people = latest_participants(campaign)
     if search := search_term(request):
         people = people.filter(Q(external_id__icontains=search) | Q(pseudonym__icontains=search))
     if (status := request.GET.get("status")) in Participant.Status.values:
         people = people.filter(status=status)
     files = Bonus.objects.filter(participant__campaign=campaign).values("file_number").order_by("-file_number")
     context = {
-        "people": page_of(request, people.annotate(answers=Sum("sheets__answered", default=0)), 50),
+        "people": page_of(request, people, 50),
         "statuses": Participant.Status.choices,
         "bonus_files": files.annotate(total=Sum("amount"), people=Count("pk"), made=Min("created_at")),
     }

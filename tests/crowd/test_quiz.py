@@ -108,3 +108,9 @@ def test_the_threshold_rises_halfway_and_fails_nobody_in_hindsight(campaign):
     type(campaign).objects.update(begun=campaign.size // 2)
     late = Visitor(campaign).leases()[0]
     assert (early.secret["iou"], late.secret["iou"]) == (0.7, 0.8)
+
+
+def test_people_get_different_hidden_questions(campaign):
+    hidden = [lease.item for _ in range(10) for lease in Visitor(campaign).qualify().leases() if lease.item.truth]
+    assert len(hidden) == 10
+    assert len(set(hidden)) > 2

@@ -1,22 +1,25 @@
 from random import Random
 
 from annotation.outlining.analysis import plan_analysis
+from annotation.outlining.questions import questions_from_outlines
 from annotation.sample_codex import add_sample_codex
 from crowd.kinds import Behaviour
 from crowd.simulating import simulate_crowd
 from glyphlab.jobs.running import run_here
 from glyphlab.projects import create_project
-from tests.support.study import running_campaign
+from tests.support.study import act, draft_campaign
 
 CAREFUL, SLOPPY, SPAMMING, _ = Behaviour
 
 
 def test_a_third_of_spammers_leaves_the_consensus_as_good_as_a_clean_crowds(researcher, owner):
     project = create_project("Rehearsal", owner, synthetic=True, rehearsal=True)
-    add_sample_codex(project, pages=2)
+    add_sample_codex(project, pages=4)
     found = []
     for crowd in ([CAREFUL, SLOPPY], [SPAMMING, CAREFUL, SLOPPY]):
-        campaign = running_campaign(researcher, project, questions=17)
+        campaign = draft_campaign(researcher, project, questions=0)
+        questions_from_outlines(campaign, 17, random=Random(0))
+        act(researcher, campaign, "launch")
         simulate_crowd(campaign, Random(0), behaviours=crowd)
         found.append(run_here(plan_analysis(campaign))["mean_iou"])
     assert found[0] > 0.85
