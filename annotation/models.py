@@ -25,6 +25,14 @@ class Page(models.Model):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     split = models.CharField(max_length=10, choices=Split, blank=True)  # the side that the data itself gave it
+    tiles = models.CharField(max_length=200, blank=True)  # the folder of a large page's pyramid
+    ink = models.CharField(max_length=200, blank=True)  # a PNG that is black where the ink is
+
+    shelfmark = models.CharField(max_length=500, blank=True)
+    folio = models.CharField("page or folio", max_length=200, blank=True)
+    rights = models.TextField(blank=True, max_length=5000)
+    credit = models.TextField(blank=True, max_length=5000)
+    canvas = models.JSONField(null=True)  # where it came from IIIF: `id`, `width`, `height` and `manifest`
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="one_page_per_image")]
@@ -40,6 +48,7 @@ class Block(models.Model):
     top = models.PositiveIntegerField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
+    position = models.CharField(max_length=50, blank=True)  # as scholars cite it, such as B2
 
     @property
     def box(self) -> Box:
@@ -59,6 +68,7 @@ class Sign(models.Model):
     code = models.CharField(max_length=200)
     name = models.CharField(max_length=200, blank=True)
     diagnostic_parts = models.TextField(blank=True)  # in words
+    counterparts = models.ManyToManyField("self")  # the same sign in the project's other catalogs
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["catalog", "code"], name="one_sign_per_code")]
@@ -72,15 +82,28 @@ class Glyph(models.Model):
     block = models.ForeignKey(Block, models.SET_NULL, null=True, related_name="glyphs")
     sign = models.ForeignKey(Sign, models.RESTRICT, related_name="glyphs")
     fingerprint = models.CharField(max_length=32, blank=True)  # of what was imported, which later edits don't change
-    reading_order = models.PositiveSmallIntegerField(null=True)
-    quality = models.PositiveSmallIntegerField(null=True)  # the scholar's: 0 undecipherable to 4 high
+    reading_order = models.PositiveSmallIntegerField(null=True, blank=True)
+    quality = models.PositiveSmallIntegerField(null=True, blank=True)  # the scholar's: 0 undecipherable to 4 high
     infix = models.BooleanField(default=False)
+    phonetic = models.CharField("phonetic value", max_length=200, blank=True)
+    uncertain = models.BooleanField("the reading is uncertain", default=False)
+    alternative = models.CharField("alternative reading", max_length=200, blank=True)
     parts = models.TextField(blank=True)  # its diagnostic parts
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["page", "fingerprint"], condition=~Q(fingerprint=""), name="imported_once")
         ]
+
+
+class Relabelling(models.Model):
+    """A change of a glyph's sign. Codes are kept as they were, since signs get renamed and merged."""
+
+    glyph = models.ForeignKey(Glyph, models.CASCADE, related_name="relabellings")
+    before = models.CharField(max_length=200)
+    after = models.CharField(max_length=200)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class Variant(models.Model):
@@ -113,6 +136,7 @@ class Outline(models.Model):
     source = models.CharField(max_length=10, choices=Source)
     item = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="outlines")
     certainty = models.FloatField(null=True)
+    maker = models.CharField(max_length=500, blank=True)  # who or what an imported file says made it
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -122,3 +146,30 @@ class Outline(models.Model):
     @property
     def region(self) -> Region:
         return shapely.from_wkt(self.geometry)
+
+
+class TextRegion(models.Model):
+    """A paragraph or column of running text. Text is Unicode in NFC, and rows are in reading order by `order`."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="text_regions")
+    order = models.PositiveIntegerField()
+    name = models.CharField(max_length=200, blank=True)  # its ID in the file that it came from
+    kind = models.CharField(max_length=200, blank=True)
+    geometry = models.TextField()
+    text = models.TextField(blank=True)  # the region's own, for one that was transcribed without lines
+    fingerprint = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        ordering = ["page_id", "order"]
+
+
+class TextLine(models.Model):
+    region = models.ForeignKey(TextRegion, models.CASCADE, related_name="lines")
+    order = models.PositiveIntegerField()
+    name = models.CharField(max_length=200, blank=True)
+    geometry = models.TextField()
+    baseline = models.TextField(blank=True)  # a line string
+    text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["region_id", "order"]

@@ -2,12 +2,13 @@
 
 from functools import partial
 
+from annotation.catalogs import main_catalog
 from annotation.codex import DrawnPage, draw_codex
 from annotation.formats.records import Collection, GlyphRecord, PageRecord
 from annotation.formats.sources import Source
 from annotation.geometry import Box, to_wkt
 from annotation.images import to_jpeg
-from annotation.importing import import_collection, main_catalog
+from annotation.importing import import_collection
 from glyphlab import files
 from glyphlab.models import Project
 from glyphlab.progress import Progress, part, silent

@@ -14,6 +14,7 @@ from glyphlab.templatetags.dashboard import counted
 
 def register() -> None:
     material = {"Import": "annotation:import", "Pages": "annotation:pages", "Signs": "annotation:signs"}
+    material["Export"] = "annotation:export"
     register_stage(Stage(10, "Bring in scans", _material, material))
     register_stage(
         Stage(20, "Have a crowd outline the glyphs", _outlining, {"Outline campaigns": "annotation:campaigns"})

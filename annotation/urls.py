@@ -16,6 +16,9 @@ of_a_campaign = [
 ]
 of_a_project: list[URLPattern | URLResolver] = [
     path("import/", uploads.upload, name="import"),
+    path("import/<int:pk>/", uploads.decide, name="decide-import"),
+    path("export/", uploads.export, name="export"),
+    path("export/<int:pk>.zip", uploads.download, name="download"),
     path("pages/", material.pages, name="pages"),
     path("pages/<int:pk>/", material.page, name="page"),
     path("pages/<int:pk>/image/", material.page_image, name="page-image"),

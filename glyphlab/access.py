@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
@@ -23,7 +24,7 @@ class MemberRequest(HttpRequest):
     project: Project
 
 
-def project_view(view: View) -> View:
+def project_view(view: View, viewers_may_post: bool = False) -> View:
     """Members may look, owners and editors may change, and to anyone else the project does not exist.
 
     A Refusal sends the member back to where they came from, with its message.
@@ -33,7 +34,8 @@ def project_view(view: View) -> View:
     @wraps(view)
     def guarded(request: MemberRequest, project: str, **arguments: Any) -> HttpResponseBase:
         request.project = get_object_or_404(projects_of(request.user), slug=project)
-        if request.method not in ("GET", "HEAD") and not may_edit(request.user, request.project):
+        changes = request.method not in ("GET", "HEAD") and not viewers_may_post
+        if changes and not may_edit(request.user, request.project):
             raise PermissionDenied("You may view this project, but not change it.")
         try:
             return view(request, request.project, **arguments)
@@ -46,6 +48,11 @@ def project_view(view: View) -> View:
 
 def may_edit(user: User, project: Project) -> bool:
     return user.is_superuser or project.memberships.filter(user=user).exclude(role=Membership.Role.VIEWER).exists()
+
+
+def site_of(request: HttpRequest) -> str:
+    """What links that leave the dashboard begin with."""
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def go_back(request: MemberRequest) -> HttpResponseBase:

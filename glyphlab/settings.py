@@ -85,6 +85,10 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# Slots that `annotation` owns and `training` fills.
+SIGN_GUESSER = "training.guessing"
+PREDICTION_TABLES = "training.api_tables.prediction_tables"
+
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost//"
 if CELERY_BROKER_URL == "filesystem://localhost//":
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -99,6 +103,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
 MEDIA_ROOT = HOME / "media"
 FILE_UPLOAD_PERMISSIONS = 0o600
+DATA_UPLOAD_MAX_NUMBER_FILES = 900  # each is held open while a request is read, and 1,024 is a common limit for that
+IIIF_PRIVATE_HOSTS = env.list("GLYPHLAB_IIIF_PRIVATE_HOSTS", default=[])
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step

@@ -1,58 +1,112 @@
-"""Reading tables as people save them."""
+"""Reading tables as people save them, and writing them so that users' text stays text."""
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+import json
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook
 
 from glyphlab.errors import Refusal
 
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
+
 MAX_BYTES = 500_000_000
 HEADER_WITHIN_ROWS = 20
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+
+Rows = list[tuple[int, dict[str, str]]]
 
 csv.field_size_limit(MAX_BYTES)  # a polygon is one long cell
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+class NoHeader(Refusal):
+    """The file may be a table, but not the one that was looked for."""
+
+
+def read_table(path: Path, columns: Sequence[str]) -> Rows:
+    if not path.is_file():
+        raise Refusal(f"There is no file {path}.")
+    _check_size(path.name, path.stat().st_size)
+    return parse_table(path.name, path.read_bytes(), columns)
+
+
+def parse_table(name: str, data: bytes, columns: Sequence[str]) -> Rows:
     """Each row that is not empty, with its number as a spreadsheet shows it and its cells by lower-case header.
 
     The header is the first row that names all of `columns`, and that also settles the separator.
     """
-    if not path.is_file():
-        raise Refusal(f"There is no file {path}.")
-    if path.stat().st_size > MAX_BYTES:
-        raise Refusal(f"{path.name} is larger than {MAX_BYTES // 10**6} MB, the limit for a table.")
+    _check_size(name, len(data))
     try:
-        for reading in _readings(path):
+        for reading in _readings(name, data):
             rows = enumerate(reading, start=1)
             for _, cells in islice(rows, HEADER_WITHIN_ROWS):
-                header = [cell.strip().casefold() for cell in cells]
+                header = [re.sub(r"[\s-]+", "_", cell.strip().lstrip("#").casefold()) for cell in cells]
                 if set(columns) <= set(header):
-                    if twice := [column for column in columns if header.count(column) > 1]:
-                        raise Refusal(f"{path.name} has two columns named {twice[0]}.")
-                    return [(n, _named(header, row, n, path)) for n, row in rows if "".join(row).strip()]
-    except (csv.Error, CalamineError) as error:
-        raise Refusal(f"{path.name} cannot be read as a table: {error}") from error
-    raise Refusal(f"{path.name} has no header row with the columns {', '.join(columns)}.")
+                    if twice := [column for column in header if column and header.count(column) > 1]:
+                        raise Refusal(f"{name} has two columns named {twice[0]}.")
+                    return [(n, _named(header, row, n, name)) for n, row in rows if "".join(row).strip()]
+    except (csv.Error, CalamineError, zipfile.BadZipFile) as error:
+        raise Refusal(f"{name} cannot be read as a table: {error}") from error
+    raise NoHeader(f"{name} has no header row with the columns {', '.join(columns)}.")
 
 
-def _named(header: list[str], row: list[str], number: int, path: Path) -> dict[str, str]:
+def decode(name: str, data: bytes) -> str:
+    """Unicode, or else Windows-1252. Other code pages cannot be told apart in a short file, so they are refused."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        if western := from_bytes(data, cp_isolation=["cp1252"], threshold=0.5).best():
+            return str(western)
+        raise Refusal(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.") from None
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(f"{name} holds more than {MAX_BYTES // 10**6} MB, the limit for a table.")
+
+
+def _named(header: list[str], row: list[str], number: int, name: str) -> dict[str, str]:
     if "".join(row[len(header) :]).strip():
-        raise Refusal(f"{path.name}, row {number}: more cells than columns. Put quotes round cells that hold commas.")
-    return dict.fromkeys(header, "") | {name: cell.strip() for name, cell in zip(header, row, strict=False)}
+        raise Refusal(f"{name}, row {number}: more cells than columns. Put quotes round cells that hold commas.")
+    return dict.fromkeys(header, "") | {column: _text(cell) for column, cell in zip(header, row, strict=False)}
 
 
-def _readings(path: Path) -> Iterator[Iterator[list[str]]]:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        workbook = CalamineWorkbook.from_path(path)
-        for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+def _text(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    cell = normalize("NFC", cell.replace("\0", "").strip())
+    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+
+
+def _readings(name: str, data: bytes) -> Iterator[Iterator[list[str]]]:
+    if data.startswith(b"PK\3\4"):
+        _check_size(name, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):  # xlsx and ods, or xls
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for sheet in workbook.sheet_names:
+            rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
             yield ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
     else:
-        text = str(from_bytes(path.read_bytes()).best() or "")
-        for separator in ",;\t|":
+        text = decode(name, data)
+        # The likeliest first, which matters where a single column is asked for.
+        for separator in sorted(",;\t|", key=lambda mark: -text[:2000].count(mark)):
             yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def write_csv(file: "SupportsWrite[str]", header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    writer = csv.writer(file)
+    writer.writerow(map(_as_text, header))
+    writer.writerows(map(_as_text, row) for row in rows)
+
+
+def _as_text(cell: Any) -> Any:
+    looks_like_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    return f"'{cell}" if looks_like_formula else cell

@@ -1,1 +1,1 @@
-"""Other tools' files, read into one neutral record. Nothing here imports Django."""
+"""Other tools' files, read into one neutral record and written from it. Nothing here imports Django."""

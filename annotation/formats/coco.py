@@ -1,102 +1,144 @@
 """COCO: polygons, boxes, and masks in either kind of run-length encoding."""
 
-import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
-import numpy as np
+import orjson
 import shapely
 
-from annotation.formats.masks import decode_runs, trace
-from annotation.formats.records import Collection, GlyphRecord, PageRecord
-from annotation.formats.sources import Source
-from annotation.formats.splits import side_named, side_of
-from annotation.geometry import Region, combine
+from annotation.formats import shapes
+from annotation.formats.details import details_of, page_details, take_page_details, with_details
+from annotation.formats.documents import Document
+from annotation.formats.exports import Export
+from annotation.formats.masks import rows_of_runs, trace, unpack_counts
+from annotation.formats.records import MALFORMED, GlyphRecord, Json, PageRecord, SignRecord, text
+from annotation.geometry import Region
 from glyphlab.errors import Refusal
 
-Json = dict[str, Any]
-MAX_VERTICES = 100_000
-MALFORMED = (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError)
+NAME = "COCO"
 
 
-def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and isinstance(document.get("images"), list)
+def recognises(content: Any) -> bool:
+    return isinstance(content, dict) and isinstance(content.get("images"), list)
 
 
-def read(source: Source, name: str, document: Json, collection: Collection) -> None:
-    def attempt(section: str, read_entry: Any) -> None:
-        entries = document.get(section) or []
-        for number, entry in enumerate(entries if isinstance(entries, list) else [entries], start=1):
+def read(document: Document) -> None:
+    content, collection = document.content, document.collection
+
+    def each(section: str, read_entry: Callable[[Json], None]) -> None:
+        entries = content.get(section) or []
+        entries = entries if isinstance(entries, list) else [entries]
+        for index, entry in enumerate(entries):
+            entries[index] = None  # so that a large file is not held twice
             try:
                 read_entry(entry)
             except (Refusal, *MALFORMED) as error:
-                cause = f"it has no {error}" if isinstance(error, KeyError) else error
-                label = (
-                    entry.get("file_name") or f"id {entry.get('id')}" if isinstance(entry, dict) else "not an object"
-                )
-                collection.problems.append(f"{name}, entry {number} of {section} ({label}): {cause}.")
+                label = entry.get("file_name") or f"id {entry.get('id')}" if isinstance(entry, dict) else "no object"
+                collection.fault(f"{document.name}, entry {index + 1} of {section} ({label})", error)
 
-    signs: dict[str, str] = {}
+    signs: dict[str, SignRecord] = {}
+    licences: dict[str, str] = {}
     pages: dict[str, PageRecord | None] = {}
-    named_sides = {side_named(word) for word in re.split(r"[\W_]+", name.rpartition("/")[2])} - {""}
-    file_side = named_sides.pop() if len(named_sides) == 1 else side_of(name.split("/")[:-1])
+    used = set()
+
+    def licence(entry: Json) -> None:
+        licences[str(entry.get("id"))] = text(f"{entry.get('name') or ''} {entry.get('url') or ''}")
 
     def category(entry: Json) -> None:
-        signs[str(entry["id"])] = normalize("NFC", str(entry["name"])).strip()
+        ours = entry.get("glyphlab", {})
+        words = (text(ours.get(key)) for key in ("catalog", "name", "diagnostic_parts"))
+        signs[str(entry["id"])] = sign = SignRecord(text(entry["name"]), *words)
+        if "glyphlab" in entry:
+            collection.signs.append(sign)
+            used.add(sign)
 
     def image(entry: Json) -> None:
-        if str(entry["id"]) in pages:
-            pages[str(entry["id"])] = None  # there is no telling which image its annotations mean
+        repeated, pages[str(entry["id"])] = str(entry["id"]) in pages, None
+        if repeated:  # there is no telling which image its annotations mean
             raise Refusal("another image has the same id, so the annotations of both are left out")
-        pages[str(entry["id"])] = None
-        file = source.find_image(entry["file_name"], name, lambda found: side_of(found.split("/")[:-1]) == file_side)
-        size = int(entry.get("width") or 0), int(entry.get("height") or 0)
-        page = PageRecord(file, file_side or side_of(file.split("/")[:-1]), size if min(size) > 0 else None)
-        pages[str(entry["id"])] = page
-        collection.pages.append(page)
+        references = [entry.get(key) for key in ("file_name", "path", "coco_url", "url")]
+        pages[str(entry["id"])] = page = document.page(references, entry.get("width"), entry.get("height"))
+        if rights := licences.get(str(entry.get("license"))):
+            page.citation["rights"] = rights
+        take_page_details(page, entry.get("glyphlab"))
 
     def annotation(entry: Json) -> None:
         if str(entry["image_id"]) not in pages:
             raise Refusal(f"no image has the id {entry['image_id']}")
-        if str(entry["category_id"]) not in signs:
+        if not (sign := signs.get(str(entry["category_id"]))):
             raise Refusal(f"no category has the id {entry['category_id']}")
-        if page := pages[str(entry["image_id"])]:
-            page.glyphs.append(GlyphRecord(signs[str(entry["category_id"])], *_region(entry)))
-        else:
-            orphans.append(entry)
+        used.add(sign)
+        if not (page := pages[str(entry["image_id"])]):
+            return document.leave_out("annotations of images that were not found")
+        glyph = GlyphRecord(sign.code, *_region(entry), catalog=sign.catalog)
+        if 0 <= (score := entry.get("score") or -1) <= 1:
+            glyph.certainty = score
+        page.glyphs.append(with_details(glyph, page, entry.get("glyphlab")))
+        if attributes := entry.get("attributes"):
+            document.leave_out_fields({key: value for key, value in attributes.items() if key != "rotation"})
+        return document.leave_out("sets of key points", bool(entry.get("keypoints")))
 
-    orphans: list[Json] = []
-    before = len(collection.pages)
-    attempt("categories", category)
-    attempt("images", image)
-    attempt("annotations", annotation)
-    if orphans:
-        collection.problems.append(f"{name}: {len(orphans):,} annotations are left out with their images.")
-    used = {glyph.sign for page in collection.pages[before:] for glyph in page.glyphs}
-    if unused := sorted(set(signs.values()) - used):
+    each("licenses", licence)
+    each("categories", category)
+    each("images", image)
+    each("annotations", annotation)
+    collection.synthetic |= isinstance(content.get("info"), dict) and content["info"].get("synthetic") is True
+    if unused := sorted(sign.code for sign in set(signs.values()) - used):
         examples = ", ".join(unused[:8]) + (", …" if len(unused) > 8 else "")
-        collection.notes.append(f"{name}: {len(unused):,} categories have no glyph and are left out ({examples}).")
+        collection.notes.append(
+            f"{document.name}: {len(unused):,} categories have no glyph and are left out ({examples})."
+        )
 
 
 def _region(entry: Json) -> tuple[Region, str]:
     segmentation = entry.get("segmentation")
     if isinstance(segmentation, dict):
-        return trace(decode_runs(segmentation["counts"], *segmentation["size"])), "polygon"
+        counts = segmentation["counts"]
+        counts = unpack_counts(counts) if isinstance(counts, str) else counts
+        columns, left = rows_of_runs(counts, *map(int, segmentation["size"]))
+        return trace(columns.T, left), "polygon"
     if segmentation and any(segmentation):
-        rings = segmentation if isinstance(segmentation[0], list) else [segmentation]
-        region = combine((_numbers(ring).reshape(-1, 2), False) for ring in rings)
-        if region.area or not entry.get("bbox"):
+        region = shapes.union(
+            map(shapes.polygon, segmentation if isinstance(segmentation[0], list) else [segmentation])
+        )
+        if not region.is_empty or not entry.get("bbox"):
             return region, "polygon"
-    left, top, width, height = _numbers(entry["bbox"])
-    if width <= 0 or height <= 0:
-        raise Refusal("its box has no area")
-    return shapely.box(left, top, left + width, top + height), "box"
+    box = shapes.rectangle(*entry["bbox"])
+    if rotation := (entry.get("attributes") or {}).get("rotation"):  # as CVAT writes a turned box
+        return shapes.turned(box, rotation), "polygon"
+    return box, "box"
 
 
-def _numbers(values: Any) -> np.ndarray:
-    numbers = np.asarray(values, float)
-    if numbers.size > 2 * MAX_VERTICES:
-        raise Refusal(f"it has more than {MAX_VERTICES:,} vertices")
-    if not (np.abs(numbers) < 1e9).all():
-        raise Refusal("a coordinate is not a usable number")
-    return numbers
+def write(export: Export, folder: Path) -> None:
+    ids = {(sign.catalog, sign.code): number for number, sign in enumerate(export.signs, start=1)}
+    images: list[Json] = []
+    with (folder / "annotations.json").open("wb") as file:
+        file.write(b'{"annotations":[')
+        separator = b"\n"
+        for page in export.pages(folder, "images/"):
+            width, height = page.size or (0, 0)
+            image = {"id": len(images) + 1, "file_name": f"images/{page.file}", "width": width, "height": height}
+            images.append(image | {"glyphlab": page_details(page, export.links)})
+            for glyph, region in export.outlined(page, keeps_transcribed=True):
+                left, top, right, bottom = region.bounds
+                pieces = [region] if isinstance(region, shapely.Polygon) else region.geoms
+                entry = {
+                    "id": glyph.number,
+                    "image_id": len(images),
+                    "category_id": ids[glyph.catalog, glyph.sign],
+                    "segmentation": [shapes.one_ring(piece).ravel() for piece in pieces],
+                    "area": region.area,
+                    "bbox": [left, top, right - left, bottom - top],
+                    "iscrowd": 0,
+                    "glyphlab": details_of(glyph, page, export.links),
+                }
+                file.write(separator + orjson.dumps(entry, option=orjson.OPT_SERIALIZE_NUMPY))
+                separator = b",\n"
+        categories = [
+            {"id": number, "name": sign.code, "supercategory": sign.catalog, "glyphlab": sign}
+            for number, sign in enumerate(export.signs, start=1)
+        ]
+        info = {"description": export.description, "synthetic": export.synthetic}
+        rest = {"info": info, "licenses": [], "categories": categories, "images": images}
+        file.write(b"\n]," + orjson.dumps(rest)[1:])

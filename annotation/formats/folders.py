@@ -1,21 +1,63 @@
 """Class folders: `SIGN/image`, with or without `train/` and `test/` above. Each image is one glyph."""
 
-from annotation.formats.records import Collection, GlyphRecord, PageRecord
-from annotation.formats.sources import Source
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from annotation.formats.details import KEYS, details_of
+from annotation.formats.exports import Export, save_csv
+from annotation.formats.masks import mask
+from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
-from annotation.images import SUFFIXES
+from annotation.geometry import Box, box_round
+from annotation.images import FORMATS, to_png
+
+NAME = "class folders"
+COLUMNS = ("page", *CITATION, "position", *KEYS, "link")
 
 
-def read(source: Source) -> Collection:
-    folders_of = {name: name.split("/")[:-1] for name in source.with_suffix(*SUFFIXES)}
+def read(images: list[str], signs: dict[str, SignRecord], collection: Collection) -> bool:
+    """Adds a page for each image, and returns whether their folders name signs. `signs` is a stated list of those."""
+    folders_of = {name: name.split("/")[:-1] for name in images}
     parents = {folders[-1] for folders in folders_of.values() if folders}
     # One folder of scans, or only train/ and test/, names no signs.
-    labelled = len(parents) > 1 and not all(map(side_named, parents))
-    collection = Collection("class folders" if labelled else "images")
+    labelled = bool(parents & signs.keys()) or (len(parents) > 1 and not all(map(side_named, parents)))
     for name, folders in folders_of.items():
         if labelled and folders:
-            glyph = GlyphRecord(folders[-1].strip(), None, "box")
+            sign = signs.get(folders[-1]) or SignRecord(text(folders[-1]))
+            glyph = GlyphRecord(sign.code, None, "box", catalog=sign.catalog)
             collection.pages.append(PageRecord(name, side_of(folders[:-1]), glyphs=[glyph]))
         else:
             collection.pages.append(PageRecord(name, side_of(folders)))
-    return collection
+    return labelled
+
+
+def write(export: Export, folder: Path, masked: bool = False) -> None:
+    """`glyphs.csv` says where each picture is from. Masked ones are white outside the outline."""
+    names, made = export.sign_folders(folder), set()
+
+    def rows() -> Iterator[list[Any]]:
+        for page in export.pages():
+            data, whole, image = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), None
+            for glyph, region in export.outlined(page):
+                within, box = f"{page.split}/{names[glyph.catalog, glyph.sign]}".lstrip("/"), box_round(region, whole)
+                if within not in made:
+                    (folder / within).mkdir(parents=True, exist_ok=True)
+                    made.add(within)
+                if box == whole and (glyph.shape == "box" or not masked):
+                    file, content = f"{within}/{glyph.number}.{page.file.rpartition('.')[2]}", data
+                else:
+                    image = image or Image.open(io.BytesIO(data), formats=FORMATS)
+                    picture = image.crop(box.corners)
+                    if masked:
+                        picture.paste("white", mask=Image.fromarray(np.logical_not(mask(region, box))))
+                    file, content = f"{within}/{glyph.number}.png", to_png(picture)
+                (folder / file).write_bytes(content)
+                details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}
+                yield [file, glyph.sign, *box, *map(details.get, COLUMNS)]
+
+    save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows())

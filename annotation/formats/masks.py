@@ -1,26 +1,84 @@
-"""From pixel masks to regions."""
+"""Between pixel masks and regions."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import shapely
-from pycocotools import mask as run_lengths
+from PIL import Image, ImageDraw
 
-from annotation.geometry import Region, areas_of
-from annotation.images import MAX_PIXELS
+from annotation.formats.shapes import MAX_VERTICES, check_vertices
+from annotation.geometry import Box, Region, repair, rings_of
+from annotation.images import check_size
 from glyphlab.errors import Refusal
 
 
-def decode_runs(counts: str | list[int], height: int, width: int) -> np.ndarray:
-    if not (height > 0 and width > 0 and height * width <= MAX_PIXELS):
+def mask(region: Region, box: Box) -> np.ndarray:
+    """Which of the box's pixels lie in the region."""
+    canvas = Image.new("1", (box.width, box.height))
+    pen = ImageDraw.Draw(canvas)
+    for polygon in sorted(shapely.get_parts(region), key=lambda part: -part.envelope.area):  # islands after lakes
+        for ring in rings_of(polygon, (box.left + 0.5, box.top + 0.5)):
+            pen.polygon([(round(x), round(y)) for x, y in ring["points"]], fill=not ring["hole"])
+    return np.asarray(canvas)
+
+
+def pixels_in(region: Region, box: Box) -> np.ndarray:
+    """The pixels whose centres lie in the region. Slower than `mask`, and the exact inverse of `trace`."""
+    shapely.prepare(region)
+    rows, columns = np.ogrid[box.top : box.top + box.height, box.left : box.left + box.width]
+    return shapely.contains_xy(region, columns + 0.5, rows + 0.5)
+
+
+def trace(pixels: np.ndarray, left: float = 0, top: float = 0) -> Region:
+    """Exactly the set pixels, holes and all."""
+    import cv2  # slow to load, and most imports have no masks
+
+    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(pixels, np.uint8))
+    if not width:
+        return shapely.Polygon()
+    tight = pixels[y : y + height, x : x + width]
+    check_vertices(np.count_nonzero(tight[:, 1:] != tight[:, :-1]) // 4)
+    # OpenCV follows the centres of border pixels. At twice the size, those round to the pixels' true edges.
+    doubled = tight.astype(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
+    contours, [family] = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rings = [(contour[:, 0] + 1) // 2 + (x + left, y + top) for contour in contours]
+    holes: dict[int, list[np.ndarray]] = {index: [] for index, links in enumerate(family) if links[3] < 0}
+    for ring, links in zip(rings, family, strict=True):
+        if links[3] >= 0:
+            holes[links[3]].append(ring)
+    parts = [shapely.Polygon(rings[index], inner) for index, inner in holes.items()]
+    return repair(shapely.remove_repeated_points(parts[0] if len(parts) == 1 else shapely.MultiPolygon(parts)))
+
+
+def rows_of_runs(counts: Sequence[int], length: int, rows: int) -> tuple[np.ndarray, int]:
+    """Run lengths, unset first, as the rows that hold anything and the number of the first of those."""
+    check_size(length, rows)
+    check_vertices(len(counts) // 4)
+    runs = np.array(counts, np.int64)
+    if min(length, rows) < 1 or not 0 <= runs.min(initial=0) <= runs.max(initial=0) <= length * rows:
         raise Refusal("its mask has an impossible size")
-    encoded = {"counts": counts, "size": [height, width]}
-    if isinstance(counts, list):
-        encoded = run_lengths.frPyObjects(encoded, height, width)
-    return run_lengths.decode(encoded)
+    if runs.sum() > length * rows:
+        raise Refusal("its mask has more pixels than its size says")
+    runs = runs[: len(runs) // 2 * 2]
+    if not len(runs):
+        return np.zeros((1, length), bool), 0
+    first, runs[0] = divmod(int(runs[0]), length)
+    flat = (np.arange(len(runs)) % 2 == 1).repeat(runs)
+    return np.pad(flat, (0, -len(flat) % length)).reshape(-1, length), first
 
 
-def trace(mask: np.ndarray) -> Region:
-    """Exactly the set pixels, holes and all: the union of each row's runs."""
-    steps = np.diff(np.pad(mask.astype(bool).view(np.int8), ((0, 0), (1, 1))), axis=1)
-    rows, starts = np.nonzero(steps == 1)
-    ends = np.nonzero(steps == -1)[1]
-    return areas_of(shapely.union_all(shapely.box(starts, rows, ends, rows + 1)).simplify(0))
+def unpack_counts(packed: str) -> list[int]:
+    """COCO's compressed run lengths: five bits a letter, and from the fourth on each relative to the last but one."""
+    check_vertices(len(packed) * MAX_VERTICES // 2_000_000)
+    counts: list[int] = []
+    value = shift = 0
+    for letter in packed.encode():
+        bits = letter - 48
+        if not 0 <= bits < 64 or shift > 40:
+            raise Refusal("its run lengths are damaged")
+        value, shift = value | (bits & 31) << shift, shift + 5
+        if not bits & 32:
+            value -= (1 << shift) if bits & 16 else 0
+            counts.append(value + (counts[-2] if len(counts) > 2 else 0))
+            value = shift = 0
+    return counts

@@ -1,38 +1,110 @@
 """Finding out what a source holds."""
 
-import json
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from annotation.formats import coco, folders
-from annotation.formats.records import Collection, PageRecord
+from annotation.formats import alto, coco, cvat, folders, iiif, ink_masks, label_studio, labelme, page_xml, via
+from annotation.formats.documents import Document, parse_json, parse_xml
+from annotation.formats.records import UNLABELLED, Collection, PageRecord, SignRecord
 from annotation.formats.sources import Source
-from annotation.formats.splits import side_of
+from annotation.formats.splits import side_of_file
 from annotation.images import SUFFIXES
+from glyphlab import tables
 from glyphlab.errors import Refusal
 
+READERS: tuple[Any, ...] = (coco, labelme, label_studio, via, iiif, cvat, page_xml, alto)
+DOCUMENTS = (".json", ".xml", *tables.SUFFIXES)
 
-def read_collection(source: Source) -> Collection:
-    collection, recognised, unreadable = Collection("COCO"), False, False
-    for name in source.with_suffix(".json"):
-        try:
-            document = json.loads(source.read(name))
-        except (Refusal, ValueError, RecursionError) as error:
-            collection.problems.append(f"{name}: it is not valid JSON ({error}).")
-            unreadable = True
-            continue
-        if coco.recognises(document):
-            coco.read(source, name, document, collection)
-            recognised = True
-        else:
-            collection.problems.append(f"{name}: it is not a COCO file, as it has no list of images.")
 
-    if not recognised:
-        loose = folders.read(source)
-        loose.problems += collection.problems
-        if unreadable and loose.format != "images":
-            loose.notes.append("With no readable annotation file, the folders' names were taken as signs.")
-        return loose
+def read_collection(source: Source, folders_are_signs: bool = True) -> Collection:
+    collection = Collection("", problems=list(source.problems))
+    formats: dict[str, None] = {}
+    signs: dict[str, SignRecord] = {}  # by folder
+    for name in source.with_suffix(*DOCUMENTS):
+        with collection.attempt(name):
+            if found := _read_document(Document(name, None, source, collection), signs):
+                formats[found] = None
+    collection.signs += signs.values()
+
     named = {page.file for page in collection.pages}
-    if others := [name for name in source.with_suffix(*SUFFIXES) if name not in named]:
-        collection.pages += [PageRecord(name, side_of(name.split("/")[:-1])) for name in others]
-        collection.notes.append(f"{len(others):,} images are in no annotation file, and became pages without glyphs.")
+    images = sorted((name for name in source.with_suffix(*SUFFIXES) if name not in named), key=_naturally)
+    if not formats and (masks := ink_masks.masks_among(images)):
+        ink_masks.read(source, masks, signs, collection)
+        formats[ink_masks.NAME] = None
+        named = {*masks, *(page.file for page in collection.pages)}
+        images = [name for name in images if name not in named]
+    if formats or not folders_are_signs:
+        collection.pages += [PageRecord(name, side_of_file(name)) for name in images]
+        if formats and images:
+            collection.notes.append(f"{len(images):,} images are in no annotation file, and became bare pages.")
+    elif folders.read(images, signs, collection):
+        formats[folders.NAME] = None
+        if collection.problems:
+            collection.notes.append("With no readable annotation file, the folders' names were taken as signs.")
+    collection.pages += [PageRecord(name, side_of_file(name)) for name in source.with_suffix(".pdf")]
+    collection.format = " and ".join(formats) or "images"
+    _name_the_rest(source, collection)
     return collection
+
+
+def _read_document(document: Document, signs: dict[str, SignRecord]) -> str:
+    """Returns the name of its format, if it holds annotations."""
+    name, data = document.name, document.source.read(document.name)
+    if name.lower().endswith(tables.SUFFIXES):
+        return _read_table(document, data, signs)
+    document = replace(document, content=parse_xml(data) if name.lower().endswith(".xml") else parse_json(data))
+    del data
+    if getattr(document.content, "tag", "") in ("View", "mets", "trpDocMetadata"):
+        document.collection.notes.append(f"{name} holds a tool's settings, and is not needed.")
+        return ""
+    if not (reader := next((reader for reader in READERS if reader.recognises(document.content)), None)):
+        raise Refusal(f"it is in none of the formats {', '.join(reader.NAME for reader in READERS)}")
+    if reader is iiif and not document.source.chosen and len(document.source.files) > 1:
+        raise Refusal("it is a IIIF manifest, whose images are fetched only when it is imported by itself")
+    with document.collection.attempt(name):
+        reader.read(document)
+    return reader.NAME
+
+
+def _read_table(document: Document, data: bytes, signs: dict[str, SignRecord]) -> str:
+    with suppress(tables.NoHeader):
+        rows = tables.parse_table(document.name, data, via.COLUMNS)
+        via.read(replace(document, content=via.from_rows(document, rows)))
+        return via.NAME
+    with suppress(tables.NoHeader):
+        for _, row in tables.parse_table(document.name, data, ("folder", "sign")):
+            words = (row.get(column, "") for column in ("sign", "catalog", "name", "diagnostic_parts"))
+            signs[row["folder"]] = SignRecord(*words)
+        return ""
+    if b"picture,sign,left" in data[:30]:  # our own list beside class folders
+        document.collection.notes.append(f"{document.name} says where the pictures were cut from, and is not read.")
+        return ""
+    raise Refusal("it is not a VIA table. Catalogs and transcriptions are imported under Signs and Pages")
+
+
+def _naturally(name: str) -> str:
+    """So that page 2 comes before page 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
+
+
+def _name_the_rest(source: Source, collection: Collection) -> None:
+    for (name, what), count in collection.left_out.items():
+        remarks = collection.notes if what.startswith("values of") else collection.problems
+        remarks.append(f"{name}: left out {count:,} {what}.")
+    if unlabelled := sum(glyph.uncertain and glyph.sign == UNLABELLED for p in collection.pages for glyph in p.glyphs):
+        collection.notes.append(f"{unlabelled:,} shapes have no label, and are kept under the sign “{UNLABELLED}”.")
+    pages = {page.file for page in collection.pages}
+    known = (*SUFFIXES, *DOCUMENTS, ".pdf")
+    rest = [name for name in source.with_suffix("") if not name.lower().endswith(known) and name not in pages]
+    examples = {name.rpartition(".")[2].lower(): name for name in reversed(rest)}
+    for suffix, count in Counter(name.rpartition(".")[2].lower() for name in rest).most_common(50):
+        which = examples[suffix] + (f" and {count - 1:,} more like it" if count > 1 else "")
+        if suffix in ("zip", "tar", "gz", "7z", "rar"):
+            collection.problems.append(f"{which}: an archive inside another is not opened. Import it by itself.")
+        elif suffix in ("heic", "heif", "jp2", "avif", "psd", "dng", "cr2", "nef", "svg"):
+            collection.problems.append(f"{which}: this kind of image is not read. Save it as JPEG, PNG or TIFF.")
+        else:
+            collection.notes.append(f"{which}: neither an image nor an annotation file, so not read.")

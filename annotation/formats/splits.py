@@ -17,3 +17,13 @@ def side_named(word: str) -> str:
 def side_of(folders: Iterable[str]) -> str:
     """The innermost folder that names one decides."""
     return next((side for folder in reversed(list(folders)) if (side := side_named(folder))), "")
+
+
+def side_of_file(name: str) -> str:
+    return side_of(name.split("/")[:-1])
+
+
+def side_of_annotations(name: str) -> str:
+    """A file such as `instances_train2017.json` names its own side."""
+    sides = {side_named(word) for word in re.split(r"[\W_]+", name.rpartition("/")[2])} - {""}
+    return sides.pop() if len(sides) == 1 else side_of_file(name)

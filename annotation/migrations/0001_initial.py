@@ -14,6 +14,17 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Block",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("left", models.PositiveIntegerField()),
+                ("top", models.PositiveIntegerField()),
+                ("width", models.PositiveIntegerField()),
+                ("height", models.PositiveIntegerField()),
+                ("position", models.CharField(blank=True, max_length=50)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Catalog",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -45,6 +56,13 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("tiles", models.CharField(blank=True, max_length=200)),
+                ("ink", models.CharField(blank=True, max_length=200)),
+                ("shelfmark", models.CharField(blank=True, max_length=500)),
+                ("folio", models.CharField(blank=True, max_length=200, verbose_name="page or folio")),
+                ("rights", models.TextField(blank=True, max_length=5000)),
+                ("credit", models.TextField(blank=True, max_length=5000)),
+                ("canvas", models.JSONField(null=True)),
                 (
                     "project",
                     models.ForeignKey(
@@ -54,17 +72,58 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Block",
+            name="Glyph",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("left", models.PositiveIntegerField()),
-                ("top", models.PositiveIntegerField()),
-                ("width", models.PositiveIntegerField()),
-                ("height", models.PositiveIntegerField()),
+                ("fingerprint", models.CharField(blank=True, max_length=32)),
+                ("reading_order", models.PositiveSmallIntegerField(blank=True, null=True)),
+                ("quality", models.PositiveSmallIntegerField(blank=True, null=True)),
+                ("infix", models.BooleanField(default=False)),
+                ("phonetic", models.CharField(blank=True, max_length=200, verbose_name="phonetic value")),
+                ("uncertain", models.BooleanField(default=False, verbose_name="the reading is uncertain")),
+                ("alternative", models.CharField(blank=True, max_length=200, verbose_name="alternative reading")),
+                ("parts", models.TextField(blank=True)),
+                (
+                    "block",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="glyphs",
+                        to="annotation.block",
+                    ),
+                ),
                 (
                     "page",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="blocks", to="annotation.page"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="glyphs", to="annotation.page"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="block",
+            name="page",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="blocks", to="annotation.page"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Relabelling",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("before", models.CharField(max_length=200)),
+                ("after", models.CharField(max_length=200)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "glyph",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="relabellings", to="annotation.glyph"
                     ),
                 ),
             ],
@@ -82,39 +141,56 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="signs", to="annotation.catalog"
                     ),
                 ),
+                ("counterparts", models.ManyToManyField(to="annotation.sign")),
             ],
         ),
+        migrations.AddField(
+            model_name="glyph",
+            name="sign",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="glyphs", to="annotation.sign"
+            ),
+        ),
         migrations.CreateModel(
-            name="Glyph",
+            name="TextRegion",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("order", models.PositiveIntegerField()),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("kind", models.CharField(blank=True, max_length=200)),
+                ("geometry", models.TextField()),
+                ("text", models.TextField(blank=True)),
                 ("fingerprint", models.CharField(blank=True, max_length=32)),
-                ("reading_order", models.PositiveSmallIntegerField(null=True)),
-                ("quality", models.PositiveSmallIntegerField(null=True)),
-                ("infix", models.BooleanField(default=False)),
-                ("parts", models.TextField(blank=True)),
-                (
-                    "block",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="glyphs",
-                        to="annotation.block",
-                    ),
-                ),
                 (
                     "page",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="glyphs", to="annotation.page"
-                    ),
-                ),
-                (
-                    "sign",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT, related_name="glyphs", to="annotation.sign"
+                        on_delete=django.db.models.deletion.CASCADE, related_name="text_regions", to="annotation.page"
                     ),
                 ),
             ],
+            options={
+                "ordering": ["page_id", "order"],
+            },
+        ),
+        migrations.CreateModel(
+            name="TextLine",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("order", models.PositiveIntegerField()),
+                ("name", models.CharField(blank=True, max_length=200)),
+                ("geometry", models.TextField()),
+                ("baseline", models.TextField(blank=True)),
+                ("text", models.TextField(blank=True)),
+                (
+                    "region",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="lines", to="annotation.textregion"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["region_id", "order"],
+            },
         ),
         migrations.CreateModel(
             name="Variant",
@@ -165,6 +241,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("certainty", models.FloatField(null=True)),
+                ("maker", models.CharField(blank=True, max_length=500)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "created_by",

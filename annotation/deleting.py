@@ -1,0 +1,42 @@
+"""Deleting material, unless a campaign or a dataset rests on it."""
+
+from typing import Any
+
+from django.db import router, transaction
+from django.db.models import Model, ProtectedError, QuerySet, RestrictedError
+from django.db.models.deletion import Collector
+
+from annotation.models import Glyph, Page
+from crowd.models import Item
+from glyphlab.errors import Refusal
+
+
+def pinned(rows: QuerySet[Any]) -> bool:
+    """Whether deleting them would take rows of a higher app along, as a dataset's samples."""
+    collector = Collector(router.db_for_write(rows.model), origin=rows)
+    try:
+        collector.collect(rows)
+    except (ProtectedError, RestrictedError):
+        return True
+    models: list[type[Model]] = [*collector.data, *(found.model for found in collector.fast_deletes if found.exists())]
+    return any(model._meta.app_label != "annotation" for model in models)
+
+
+@transaction.atomic
+def delete_glyphs(page: Page, glyphs: QuerySet[Glyph]) -> None:
+    if not (keys := set(glyphs.values_list("pk", flat=True))):
+        return
+    asked = Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).values_list("data", flat=True)
+    if any(target["glyph"] in keys for data in asked for target in data.get("targets", [])):
+        raise Refusal("An outline campaign asks about that glyph, so it cannot be removed. You can change its sign.")
+    if pinned(glyphs):
+        raise Refusal("A dataset or a run holds that glyph, so it cannot be removed. You can change its sign.")
+    glyphs.delete()
+
+
+@transaction.atomic
+def delete_page(page: Page) -> None:
+    if Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).exists():
+        raise Refusal("A campaign asks about this page, so it cannot be removed.")
+    delete_glyphs(page, page.glyphs.all())
+    page.delete()

@@ -1,0 +1,102 @@
+"""Ink masks as PNG, in a folder named `masks` (or `truth`, `gt`, `ink`) beside the images.
+
+`masks/PAGE.png` is all of a page's ink. `masks/SIGN/PAGE.png` and `masks/PAGE/SIGN/any.png` are one glyph's. A mask is
+the size of its page, unless its name ends in `@LEFT,TOP`.
+"""
+
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from annotation.formats.details import details_of, with_details
+from annotation.formats.documents import parse_json
+from annotation.formats.exports import Export
+from annotation.formats.masks import pixels_in, trace
+from annotation.formats.records import Collection, GlyphRecord, PageRecord, SignRecord, text
+from annotation.formats.shapes import from_wkt
+from annotation.formats.sources import Source, stem
+from annotation.formats.splits import side_named, side_of_file
+from annotation.geometry import Box, box_round, to_wkt
+from annotation.images import admit
+from glyphlab.errors import Refusal
+
+NAME = "ink masks"
+FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt|ground.?truth|ink)/", re.I)
+ENDING = re.compile(r"[_.-](mask|gt|ink)$", re.I)
+
+
+def masks_among(images: list[str]) -> list[str]:
+    """None unless one belongs to another image, since “mask” may also be the name of a sign."""
+    lossless = (name for name in images if not name.lower().endswith((".jpg", ".jpeg")))
+    masks = [name for name in lossless if FOLDER.search(name) or ENDING.search(stem(name))]
+    others = {stem(name) for name in set(images) - set(masks)} if masks else set()
+    owned = [name for name in masks if others & set(_parts(name))]
+    return masks if len(owned) * 2 > len(masks) else []
+
+
+def _parts(name: str) -> list[str]:
+    """The folders below the masks' own, then the file's name."""
+    below = FOLDER.split(name, maxsplit=1)[1].split("/")[:-1] if FOLDER.search(name) else []
+    return [*(folder for folder in below if not side_named(folder)), ENDING.sub("", stem(name))]
+
+
+def ink_in(image: Image.Image) -> np.ndarray:
+    """The tone that the border has less of, so that black on white and white on black both work."""
+    grey = np.asarray(image.convert("L"))
+    light = grey > grey.max() // 2
+    border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
+    return ~light if border.mean() > 0.5 else light
+
+
+def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collection: Collection) -> None:
+    images = Source({name: source.files[name] for name in source.files.keys() - set(masks)})
+    pages: dict[str, PageRecord] = {}
+    for name in masks:
+        with collection.attempt(name):
+            parts = _parts(name)
+            try:  # PAGE/SIGN/any.png or PAGE/SIGN.png
+                file, folder = images.find_image([f"{parts[0]}.png" if parts[1:] else ""], name), parts[1]
+            except Refusal:
+                file = images.find_image(["/".join(parts) + ".png"], name, side_of_file(name))
+                folder = parts[-2] if parts[1:] else ""
+            if not (page := pages.get(file)):
+                page = pages[file] = PageRecord(file, side_of_file(file))
+                collection.pages.append(page)
+            if folder:
+                page.glyphs.append(_glyph(source.read(name), parts[-1], signs.get(folder) or SignRecord(folder), page))
+            else:
+                page.ink = name
+
+
+def _glyph(data: bytes, name: str, sign: SignRecord, page: PageRecord) -> GlyphRecord:
+    image = admit(data).image
+    ours = parse_json(image.info["glyphlab"].encode()) if "glyphlab" in image.info else {}
+    if corner := re.search(r"@(\d{1,6}),(\d{1,6})$", name):  # cut to fit, so the border says nothing: black is ink
+        box, pixels = Box(int(corner[1]), int(corner[2]), *image.size), np.asarray(image.convert("L")) < 128
+    else:
+        box, pixels, page.size = Box(0, 0, *image.size), ink_in(image), image.size
+    exact = from_wkt(ours["outline"]) if "outline" in ours else None
+    unedited = exact is not None and np.array_equal(pixels_in(exact, box), pixels)
+    region = exact if unedited else trace(pixels, box.left, box.top)
+    return with_details(GlyphRecord(text(sign.code), region, "ink", catalog=sign.catalog), page, ours)
+
+
+def write(export: Export, folder: Path) -> None:
+    names = export.sign_folders(folder)
+    (folder / "masks").mkdir()
+    for page in export.pages(folder, "images/"):
+        if page.ink:
+            (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
+        for glyph, region in export.outlined(page):
+            within = folder / "masks" / stem(page.file) / names[glyph.catalog, glyph.sign]
+            within.mkdir(parents=True, exist_ok=True)
+            box, about, file = box_round(region, Box(0, 0, *page.size or (0, 0))), PngInfo(), io.BytesIO()
+            # Pixels would blur a small glyph, so its exact outline goes along as a comment.
+            about.add_text("glyphlab", json.dumps(details_of(glyph, page, export.links) | {"outline": to_wkt(region)}))
+            Image.fromarray(~pixels_in(region, box)).save(file, "PNG", pnginfo=about, compress_level=1)
+            (within / f"{glyph.number}@{box.left},{box.top}.png").write_bytes(file.getvalue())

@@ -1,0 +1,184 @@
+"""PAGE XML: text regions, lines with their text, and glyphs."""
+
+import json
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+import numpy as np
+import shapely
+
+from annotation.formats import shapes
+from annotation.formats.details import details_of, page_details, take_page_details, with_details
+from annotation.formats.documents import Document, labelled, parse_json
+from annotation.formats.exports import Export
+from annotation.formats.records import GlyphRecord, Json, LineRecord, PageRecord, SignRecord, TextRecord, text
+from annotation.geometry import Region, to_wkt
+from glyphlab.errors import Refusal
+
+NAME = "PAGE XML"
+NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
+HOLDER = "glyphlab {holds:glyphs;}"  # marks a region or line that is there only since PAGE has no glyph outside one
+
+
+def recognises(content: Any) -> bool:
+    return isinstance(content, Element) and content.tag == "PcGts"
+
+
+def read(document: Document) -> None:
+    for element in document.content.iterfind("Page"):
+        shapes_held = sum(1 for inner in element.iter() if inner.tag in ("TextLine", "Glyph"))
+        references = [element.get("imageFilename"), document.name]
+        page = document.page(references, element.get("imageWidth"), element.get("imageHeight"), shapes_held)
+        ours = _ours(element)
+        take_page_details(page, ours)
+        document.collection.synthetic |= ours.get("synthetic") is True
+        document.collection.signs += [SignRecord(*map(text, sign)) for sign in ours.get("signs", [])]
+        order = {ref.get("regionRef"): int(ref.get("index", 0)) for ref in element.iter("RegionRefIndexed")}
+        for region in sorted(element.iter("TextRegion"), key=lambda r: order.get(r.get("id"), len(order) + 10**6)):
+            if region.get("custom") != HOLDER:
+                with document.collection.attempt(f"{document.name}, region {region.get('id')}"):
+                    page.texts.append(_text_region(document, region))
+        for glyph in element.iter("Glyph"):
+            with document.collection.attempt(f"{document.name}, glyph {glyph.get('id')}"):
+                page.glyphs.append(_glyph(glyph, page))
+        for inner in element.iter():
+            if inner.tag.endswith("Region") and inner.tag != "TextRegion":
+                document.leave_out(f"of the kind “{inner.tag}”, which holds no text")
+            elif inner.tag == "Word" and inner.get("custom") != HOLDER:
+                document.leave_out("outlines of words. Their text is kept with their lines")
+
+
+def _ours(element: Element) -> Json:
+    attribute = element.find("UserDefined/UserAttribute[@name='glyphlab']")
+    return {} if attribute is None else parse_json(attribute.attrib["value"].encode())
+
+
+def _points(element: Element | None) -> np.ndarray:
+    if element is None:
+        return np.empty((0, 2))
+    before_2013 = " ".join(f"{point.get('x')} {point.get('y')}" for point in element.iterfind("Point"))
+    return shapes.points_in(element.get("points") or before_2013)
+
+
+def _readings(element: Element) -> list[Element]:
+    return sorted(element.iterfind("TextEquiv"), key=lambda reading: int(reading.get("index", 0)))
+
+
+def _text(element: Element) -> str:
+    if own := text(next((reading.findtext("Unicode") for reading in _readings(element)), "")):
+        return own
+    inner, separator = ("Word", " ") if element.tag == "TextLine" else ("Glyph", "")
+    return text(separator.join(_text(part) for part in element.iterfind(inner)))
+
+
+def _text_region(document: Document, element: Element) -> TextRecord:
+    lines = []
+    for line in sorted(element.iterfind("TextLine"), key=lambda line: int(line.get("index", 0))):
+        with document.collection.attempt(f"{document.name}, line {line.get('id')}"):
+            region = shapes.polygon(_points(line.find("Coords")))
+            lines.append(line_record(line.get("id"), region, _text(line), _points(line.find("Baseline"))))
+    custom = re.search(r"structure\s*\{[^}]*type:([^;}]+)", element.get("custom", ""))
+    kind = custom[1] if custom else element.get("type")
+    region = shapes.polygon(_points(element.find("Coords")))
+    return text_record(element.get("id"), region, kind, lines, "" if lines else _text(element))
+
+
+def line_record(name: Any, region: Region, words: str, baseline: np.ndarray) -> LineRecord:
+    if region.is_empty:
+        raise Refusal("it has no outline")
+    return LineRecord(text(name)[:200], region, words, shapely.LineString(baseline) if len(baseline) > 1 else None)
+
+
+def text_record(name: Any, region: Region, kind: Any, lines: list[LineRecord], words: str = "") -> TextRecord:
+    """Tools write a region without an outline round lines that were in none."""
+    if region.is_empty and lines:
+        region = shapely.box(*shapely.total_bounds([line.region for line in lines]))
+    return TextRecord(text(name)[:200], region, text(kind)[:200], words, lines)
+
+
+def _glyph(element: Element, page: PageRecord) -> GlyphRecord:
+    points, ours, readings = _points(element.find("Coords")), _ours(element), _readings(element)
+    exact = shapes.from_wkt(ours["outline"]) if "outline" in ours else None
+    unedited = exact is not None and np.array_equal(_whole(shapes.one_ring(exact)), points)
+    region = exact if exact is not None and unedited else shapes.polygon(points)
+    glyph = labelled(
+        _text(element), region, "box" if len(points) == 4 and region.equals(region.envelope) else "polygon"
+    )
+    glyph.alternative = " ".join(text(reading.findtext("Unicode")) for reading in readings[1:])[:200]
+    return with_details(glyph, page, {"certainty": readings[0].get("conf")} | ours if readings else ours)
+
+
+def printable(words: str) -> str:
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\N{REPLACEMENT CHARACTER}", words)
+
+
+def _whole(points: np.ndarray) -> np.ndarray:
+    return points.round().clip(0).astype(int)
+
+
+def _listed(points: np.ndarray) -> str:
+    return " ".join([f"{x},{y}" for x, y in _whole(points).tolist()])
+
+
+def _add(parent: Element, tag: str, name: str, region: Region, **attributes: str) -> Element:
+    element = SubElement(parent, tag, {"id": name, **attributes})
+    SubElement(element, "Coords", points=_listed(shapes.one_ring(region)))
+    return element
+
+
+def _add_text(element: Element, words: str) -> None:
+    if words:
+        SubElement(SubElement(element, "TextEquiv"), "Unicode").text = printable(words)
+
+
+def _add_ours(element: Element, details: Json) -> None:
+    SubElement(SubElement(element, "UserDefined"), "UserAttribute", name="glyphlab", value=json.dumps(details))
+
+
+def write(export: Export, folder: Path) -> None:
+    once = {"signs": [[s.code, s.catalog, s.name, s.diagnostic_parts] for s in export.signs]}
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    for page in export.pages(folder, keeps_text=True):
+        root = Element("PcGts", xmlns=NAMESPACE)
+        about = SubElement(root, "Metadata")
+        facts = {"Creator": "Glyphlab", "Created": now, "LastChange": now, "Comments": printable(export.description)}
+        for tag, value in facts.items():
+            SubElement(about, tag).text = value
+        width, height = page.size or (0, 0)
+        element = SubElement(root, "Page", imageFilename=page.file, imageWidth=str(width), imageHeight=str(height))
+        if page.texts:
+            group = SubElement(SubElement(element, "ReadingOrder"), "OrderedGroup", id="order")
+            for index in range(len(page.texts)):
+                SubElement(group, "RegionRefIndexed", index=str(index), regionRef=f"r{index}")
+        _add_ours(element, page_details(page, export.links) | once | {"synthetic": export.synthetic})
+        once = {}
+        _write_texts(element, page)
+        _write_glyphs(element, page, export)
+        ElementTree(root).write(folder / f"{page.file.rpartition('.')[0]}.xml", "utf-8", xml_declaration=True)
+
+
+def _write_texts(parent: Element, page: PageRecord) -> None:
+    for index, record in enumerate(page.texts):
+        kind = {"custom": f"structure {{type:{printable(record.kind)};}}"} if record.kind else {}
+        region = _add(parent, "TextRegion", f"r{index}", record.region, **kind)
+        for number, line in enumerate(record.lines):
+            element = _add(region, "TextLine", f"r{index}l{number}", line.region)
+            if line.baseline:
+                SubElement(element, "Baseline", points=_listed(shapely.get_coordinates(line.baseline)))
+            _add_text(element, line.text)
+        _add_text(region, record.text)
+
+
+def _write_glyphs(parent: Element, page: PageRecord, export: Export) -> None:
+    if outlined := list(export.outlined(page, keeps_transcribed=True)):
+        around = shapely.box(*shapely.total_bounds([region for _, region in outlined]))
+        for tag in ("TextRegion", "TextLine", "Word"):
+            parent = _add(parent, tag, f"glyphs{tag}", around, custom=HOLDER)
+        for glyph, region in outlined:
+            element = _add(parent, "Glyph", f"g{glyph.number}", region)
+            _add_text(element, glyph.sign)
+            # PAGE has whole pixels only, which would blur a small glyph.
+            _add_ours(element, details_of(glyph, page, export.links) | {"outline": to_wkt(region)})

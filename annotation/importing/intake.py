@@ -1,0 +1,211 @@
+"""The slow half of an import: admitting and storing images, and fitting what was drawn on them."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from uuid import uuid4
+
+import numpy as np
+import shapely
+from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from annotation import tiles
+from annotation.formats.fitting import Move, fitting
+from annotation.formats.ink_masks import ink_in
+from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, TextRecord, text
+from annotation.formats.sources import Source
+from annotation.geometry import Box, Region, box_round, clip, repair
+from annotation.images import Admitted, admit, frames, to_jpeg, to_png
+from annotation.models import Glyph, Page, TextRegion
+from glyphlab import files
+from glyphlab.errors import Refusal
+from glyphlab.models import Project
+
+THUMBNAIL = 400
+MAX_CODE = 200
+
+
+class NewGlyph(NamedTuple):
+    page: Page
+    fingerprint: str
+    outline: str  # WKT, or empty
+    record: GlyphRecord
+
+
+def _fingerprint(page: Page, words: str, shape: bytes) -> str:
+    return hashlib.blake2b((page.digest + words).encode() + shape, digest_size=16).hexdigest()
+
+
+@dataclass
+class Intake:
+    """Stores the images and collects unsaved rows, so that the transaction can be short."""
+
+    project: Project
+    source: Source
+    collection: Collection
+    citation: dict[str, str]
+    writes: bool
+    seen: dict[str, str] = field(default_factory=dict)  # file names by digest
+    stored: list[str] = field(default_factory=list)
+    new_pages: list[Page] = field(default_factory=list)
+    filled_in: dict[int, Page] = field(default_factory=dict)  # pages that were there, and now have more facts
+    blocks: dict[tuple[str, Box], str] = field(default_factory=dict)  # positions by page's digest and box
+    new_glyphs: list[NewGlyph] = field(default_factory=list)
+    new_texts: list[tuple[Page, str, TextRecord]] = field(default_factory=list)
+    repeated_glyphs: int = 0
+    masks: int = 0
+
+    def __post_init__(self) -> None:
+        self.pages = {page.digest: page for page in self.project.pages.all()}
+        self.canvases = {page.canvas["id"]: page for page in self.pages.values() if page.canvas}
+        self.fingerprints = {
+            fingerprint
+            for model in (Glyph, TextRegion)
+            for fingerprint in model.objects.filter(page__project=self.project).values_list("fingerprint", flat=True)
+        }
+
+    def take(self, record: PageRecord) -> None:
+        if record.canvas and (known := self.canvases.get(record.canvas["id"])):  # spare the library's server
+            self.seen[known.digest] = record.file
+            return
+        data = self._fetch(record) if record.addresses else self.source.read(record.file)
+        digest, pictures = hashlib.sha256(data).hexdigest(), frames(data)
+        if self.seen.get(digest, record.file) != record.file:
+            self.collection.problems.append(
+                f"{record.file}: the same image as {self.seen[digest]}, so it is kept once."
+            )
+        original: list[str] = []  # stored once for all its pages
+        for number, picture in enumerate(pictures, start=1):
+            name = f"{record.file}, page {number}" if len(pictures) > 1 else record.file
+            key = hashlib.sha256(f"{digest} {number}".encode()).hexdigest() if number > 1 else digest
+            # What is drawn on a file of many pages is taken to be on the first.
+            its_record = record if number == 1 else PageRecord(name, record.split, citation=record.citation)
+            try:
+                self._take_page(its_record, name, key, picture, data, original)
+                self.seen.setdefault(key, record.file)
+            except Refusal as refusal:
+                self.collection.fault(name, refusal)
+
+    def _fetch(self, record: PageRecord) -> bytes:
+        from annotation.fetching import MAX_IMAGE_BYTES, fetch
+
+        for address in record.addresses[:-1]:
+            try:
+                return fetch(address, MAX_IMAGE_BYTES, settings.IIIF_PRIVATE_HOSTS)
+            except Refusal:
+                continue
+        return fetch(record.addresses[-1], MAX_IMAGE_BYTES, settings.IIIF_PRIVATE_HOSTS)
+
+    def _take_page(
+        self, record: PageRecord, name: str, key: str, picture: Callable[[], Admitted], data: bytes, original: list[str]
+    ) -> None:
+        page, orientation = self.pages.get(key), 1
+        if not page or record.size not in (None, (page.width, page.height)):
+            admitted = picture()
+            orientation = admitted.orientation
+            if not page:
+                original[:] = original or [self._store(admitted.suffix, data)]
+                page = self.pages[key] = self._new_page(record, name, key, admitted, original[0])
+        for fact, value in (self.citation | record.citation).items():
+            self._fill_in(page, fact, value[: CITATION[fact]])
+        with self.collection.attempt(name):
+            if record.ink and not page.ink:
+                self._take_ink(page, record.ink)
+            if record.glyphs or record.texts or record.blocks:
+                self._take_drawn(page, record, fitting(record.size, page.box[2:], orientation, record.elastic))
+
+    def _store(self, suffix: str, content: bytes) -> str:
+        if not self.writes:
+            return ""
+        self.stored.append(files.store(self.project.pk, "pages", suffix, content))
+        return self.stored[-1]
+
+    def _new_page(self, record: PageRecord, name: str, digest: str, admitted: Admitted, original: str) -> Page:
+        image = admitted.image
+        page = Page(project_id=self.project.pk, name=text(name), digest=digest, split=record.split, original=original)
+        (page.width, page.height), page.canvas = image.size, record.canvas
+        if self.writes:
+            page.image = original if admitted.as_it_came else self._store(".png", to_png(image))
+            small = max(image.size) <= THUMBNAIL
+            page.thumbnail = page.image if small else self._store(".jpg", to_jpeg(image, THUMBNAIL))
+            if page.width * page.height >= tiles.STORED_FROM_PIXELS:
+                page.tiles = f"{self.project.pk}/tiles/{uuid4().hex}"
+                for tile, content in tiles.pyramid(image):
+                    self.stored.append(default_storage.save(f"{page.tiles}/{tile}", ContentFile(content)))
+        self.new_pages.append(page)
+        return page
+
+    def _fill_in(self, page: Page, fact: str, value: str) -> None:
+        if value and not getattr(page, fact):
+            setattr(page, fact, value)
+            if page.pk:
+                self.filled_in[page.pk] = page
+
+    def _take_ink(self, page: Page, name: str) -> None:
+        image = admit(self.source.read(name)).image
+        if image.size != (page.width, page.height):
+            raise Refusal(f"its mask {name} is left out, as it has another size: {image.width} × {image.height}")
+        self._fill_in(page, "ink", self._store(".png", to_png(Image.fromarray(~ink_in(image)))))
+        self.masks += 1
+
+    def _take_drawn(self, page: Page, record: PageRecord, move: Move | None) -> None:
+        if move and not record.elastic:
+            self.collection.notes.append(f"{record.file}: its outlines were scaled or turned to fit the image.")
+        whole = page.box
+
+        def fit(region: Region) -> Region:
+            return clip(repair(move(region)) if move else region, whole) if not region.is_empty else region
+
+        boxes = {}
+        for box in dict.fromkeys([*record.blocks, *(glyph.block for glyph in record.glyphs if glyph.block)]):
+            if (inside := fit(box.region)).area:
+                boxes[box] = box_round(inside, whole)
+        for box in boxes:
+            self.blocks[page.digest, boxes[box]] = record.blocks.get(box, "")[:50]
+        for glyph in record.glyphs:
+            glyph.block = boxes.get(glyph.block) if glyph.block else None
+            glyph.parts = glyph.parts and fit(glyph.parts)
+        self._take_glyphs(page, record, fit, bool(move))
+        for drawn in record.texts:
+            lines = [
+                replace(line, region=fit(line.region), baseline=move(line.baseline) if move else line.baseline)
+                for line in drawn.lines
+            ]
+            fitted = replace(drawn, region=fit(drawn.region), lines=[line for line in lines if line.region.area])
+            for lost in (thing for thing in (fitted, *lines) if not thing.region.area):
+                self.collection.problems.append(f"{record.file}: {lost.name} has no area inside the image.")
+            words = "\n".join([fitted.text, *(line.text + line.region.wkb_hex for line in fitted.lines)])
+            if fitted.region.area and self._is_new(fingerprint := _fingerprint(page, words, fitted.region.wkb)):
+                self.new_texts.append((page, fingerprint, fitted))
+
+    def _take_glyphs(self, page: Page, record: PageRecord, fit: Callable[[Region], Region], moved: bool) -> None:
+        """A page's at a time, since shapely is many times quicker on arrays."""
+        glyphs, record.glyphs = record.glyphs, []
+        regions = np.array(
+            [g.region if g.region is not None or not g.shape else page.box.region for g in glyphs], object
+        )
+        bounds = shapely.bounds(regions).reshape(-1, 4)
+        astray = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > (page.width, page.height)).any(axis=1)
+        for index in np.flatnonzero((astray | moved) & shapely.is_geometry(regions)):
+            regions[index] = fit(regions[index])
+        shapes = zip(shapely.area(regions), shapely.to_wkb(regions), shapely.to_wkt(regions, -1), strict=True)
+        for glyph, (area, wkb, wkt) in zip(glyphs, shapes, strict=True):
+            glyph.region = None
+            place = wkb or f"{glyph.block} {glyph.reading_order}".encode()
+            if glyph.shape and not area:
+                self.collection.problems.append(f"{record.file}: a glyph of {glyph.sign} has no area inside the image.")
+            elif not 0 < len(glyph.sign) <= MAX_CODE:
+                self.collection.problems.append(f"{record.file}: a sign's code must be 1 to {MAX_CODE} characters.")
+            elif self._is_new(fingerprint := _fingerprint(page, glyph.sign, place)):
+                self.new_glyphs.append(NewGlyph(page, fingerprint, wkt or "", glyph))
+            else:
+                self.repeated_glyphs += 1
+
+    def _is_new(self, fingerprint: str) -> bool:
+        new = fingerprint not in self.fingerprints
+        self.fingerprints.add(fingerprint)
+        return new
