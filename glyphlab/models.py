@@ -100,6 +100,8 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300)
     queue = models.CharField(max_length=20, choices=Job.Queue)
+    device = models.CharField(max_length=200, default="")
+    gpu = models.BooleanField(default=False)
     seen_at = models.DateTimeField()
 
     class Meta:

@@ -1,113 +1,170 @@
 """Freezing a project's outlines into a dataset."""
 
-from collections import Counter
-from dataclasses import asdict, dataclass
-from typing import Any
+import hashlib
+import tempfile
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, replace
+from typing import IO, Any
 
 import numpy as np
+from django.core.files import File
 from django.db import transaction
 
-from annotation.crops import crop
-from annotation.geometry import box_round
-from annotation.models import Outline, Page
-from annotation.outlines import current_outlines
+from annotation.geometry import Box
 from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, part, tracked
-from training.engine.samples import TEST, TRAIN, VALIDATION, Samples, dump_samples
+from training.cutting import masked_crops, plain_crop
+from training.engine.samples import TEST, TRAIN, LazyCrops, Samples, packed_crops, pick, write_samples
 from training.models import Dataset, Sample
-from training.splitting import UNSET, split
+from training.selecting import SIDES, Candidate, Chosen, Selection, choose
+from training.splitting import five_folds, split
 
-SIDES: dict[str, int] = {Page.Split.TRAIN: TRAIN, Page.Split.VALIDATION: VALIDATION, Page.Split.TEST: TEST}
+__all__ = ["Selection", "describe_left_out", "frozen", "next_name", "plan_dataset"]
+
+_SAME_GLYPH = 0.8  # the IoU from which two boxes of one sign are taken to show one glyph
 
 
 @dataclass(frozen=True)
-class Selection:
-    min_count: int = 5
-    most_signs: int | None = None
-    accepted_only: bool = False  # only outlines that came through a campaign's review
-    seed: int = 0
+class _Cut:
+    candidate: Candidate
+    box: Box
+    crops: range  # its places in the spool: one, or one for each background
 
 
-def plan_dataset(project: Project, name: str, selection: Selection) -> Job:
-    arguments: dict[str, Any] = {"project": project.pk, "name": name, "selection": asdict(selection)}
+def next_name(project: Project) -> str:
+    return f"Dataset {project.datasets.exclude(fold__gt=1).count() + 1}"
+
+
+def plan_dataset(project: Project, name: str, selection: Selection, *, reuse: bool = False) -> Job:
+    """With `reuse`, an equal dataset that was frozen before stands in for a new one."""
+    if selection.extends:
+        if not (base := project.datasets.filter(pk=selection.extends).first()):
+            raise Refusal(f"This project has no dataset {selection.extends}.")
+        selection = replace(Selection(**base.options), extends=base.pk, accepted_only=selection.accepted_only)
+    arguments: dict[str, Any] = {"project": project.pk, "name": name, "selection": asdict(selection), "reuse": reuse}
     return create_job(project, f"Freeze the dataset “{name}”", f"{__name__}.freeze", **arguments)
 
 
-def freeze(progress: Progress, project: int, name: str, selection: dict[str, Any]) -> dict[str, Any]:
-    owner, wishes = Project.objects.get(pk=project), Selection(**selection)
-    candidates = current_outlines(owner).select_related("glyph__page", "glyph__sign").order_by("glyph__page", "glyph")
-    outlines = list(candidates.filter(item__isnull=False) if wishes.accepted_only else candidates)
-    left_out: Counter[tuple[str, str]] = Counter()
+def freeze(progress: Progress, project: int, name: str, selection: dict[str, Any], reuse: bool) -> dict[str, Any]:
+    datasets = frozen(Project.objects.get(pk=project), name, Selection(**selection), progress, reuse=reuse)
+    return {
+        "dataset": datasets[0].pk,
+        "datasets": [each.pk for each in datasets],
+        "url": datasets[0].get_absolute_url(),
+    }
 
-    def leave_out(outline: Outline, reason: str) -> None:
-        left_out[outline.glyph.sign.code, reason] += 1
 
-    counts = Counter(outline.glyph.sign for outline in outlines)
-    ranked = sorted((sign for sign in counts if counts[sign] >= wishes.min_count), key=lambda s: (-counts[s], s.code))
-    chosen = set(ranked[: wishes.most_signs])
-    # By their pixels, so that no copy of a glyph can stand on two sides. A copy on the test side is the one kept.
-    crops: dict[tuple[tuple[int, ...], bytes], tuple[Outline, Any]] = {}
-    for outline in tracked(outlines, part(progress, 0, 0.8), "Cutting out glyphs"):
-        if (sign := outline.glyph.sign) not in chosen:
-            rare = counts[sign] < wishes.min_count
-            leave_out(outline, f"fewer than {wishes.min_count} glyphs" if rare else "a rarer sign than those chosen")
-            continue
-        box = box_round(outline.region, outline.glyph.page.box)
-        key = (box.height, box.width, 3), crop(outline.glyph.page, box).tobytes()
-        if key in crops:
-            leave_out(outline, "an exact copy in the set")
-        if key not in crops or outline.glyph.page.split == Page.Split.TEST:
-            crops[key] = outline, box
-
-    kept = [outline for outline, _ in crops.values()]
-    sign_ids = np.array([outline.glyph.sign_id for outline in kept], int)
-    if len(set(sign_ids)) < 2:
-        raise Refusal(
-            f"A dataset needs two signs with at least {wishes.min_count} outlined glyphs each. There are fewer."
-        )
-    given = np.array([SIDES.get(outline.glyph.page.split, UNSET) for outline in kept])
-    sides, rule = split(sign_ids, np.array([outline.glyph.page_id for outline in kept]), given, wishes.seed)
-    learnable = np.isin(sign_ids, sign_ids[sides == TRAIN])
-    for index in np.flatnonzero(~learnable):
-        leave_out(kept[index], "no glyph on the training side")
-    if TEST not in sides[learnable]:
-        raise Refusal("No glyph is left to test on. Each sign needs at least three.")
-
-    progress(0.85, "Saving")
-    signs = sorted((sign for sign in chosen if sign.pk in sign_ids[learnable]), key=lambda sign: sign.code)
-    label_of = {sign.pk: label for label, sign in enumerate(signs)}
-    entries = [entry for entry, keep in zip(crops.items(), learnable, strict=True) if keep]
-    samples = Samples(
-        crops=[np.frombuffer(pixels, np.uint8).reshape(shape) for (shape, pixels), _ in entries],
-        labels=np.array([label_of[pk] for pk in sign_ids[learnable]]),
-        sides=sides[learnable],
-        signs=tuple(sign.code for sign in signs),
-    )
-    places = list(zip(samples.labels.tolist(), samples.sides.tolist(), strict=True))
-    tally, file = Counter(places), files.store(project, "datasets", ".safetensors", dump_samples(samples))
+def frozen(project: Project, name: str, selection: Selection, progress: Progress, *, reuse: bool) -> list[Dataset]:
+    """One dataset, or one for each fold."""
+    chosen = choose(project, selection)
+    contents = [(candidate.outline.pk, candidate.sign, candidate.side) for candidate in chosen.candidates]
+    fingerprint = hashlib.sha256(repr((selection, contents, sorted(chosen.left_out.items()))).encode()).hexdigest()
+    if reuse and (equal := project.datasets.filter(fingerprint=fingerprint).order_by("pk").first()):
+        return equal.folds()
+    with tempfile.TemporaryFile() as spool:
+        cuts, shapes = _cut_out(chosen, selection, spool, part(progress, 0, 0.8))
+        if len({cut.candidate.sign for cut in cuts}) < 2:
+            raise Refusal(
+                f"A dataset needs two signs with at least {selection.min_count} outlined glyphs each. There are fewer."
+            )
+        spool.flush()
+        crops = packed_crops(np.memmap(spool, np.uint8, "r"), np.array(shapes))
+        splits, drafts = _splits(project, cuts, selection), []
+        for fold, (sides, rule) in enumerate(tracked(splits, part(progress, 0.8, 1), "Saving"), start=1):
+            dataset = Dataset(project=project, name=name, options=asdict(selection), fingerprint=fingerprint)
+            dataset.split_rule = rule
+            if len(splits) > 1:
+                dataset.name, dataset.fold = f"{name[:90]}, fold {fold}", fold
+            drafts.append((dataset, *_fill(dataset, cuts, sides, crops, chosen.left_out.copy())))
+        for dataset, samples, _ in drafts:
+            with tempfile.TemporaryFile() as file:
+                write_samples(samples, file)
+                dataset.file = files.store(project.pk, "datasets", ".safetensors", File(file))
     with transaction.atomic():
-        dataset = owner.datasets.create(
-            name=name,
-            options=selection,
-            signs=[
-                {"id": sign.pk, "code": sign.code, **{name: tally[label, side] for name, side in SIDES.items()}}
-                for label, sign in enumerate(signs)
-            ],
-            left_out=[
-                {"sign": code, "glyphs": count, "reason": why} for (code, why), count in sorted(left_out.items())
-            ],
-            split_rule=rule,
-            file=file,
-        )
-        rows = (
-            Sample(dataset=dataset, index=index, outline=outline, label=label, side=side, **box._asdict())
-            for index, ((_, (outline, box)), (label, side)) in enumerate(zip(entries, places, strict=True))
-        )
-        Sample.objects.bulk_create(rows, 2000)
-    return {"dataset": dataset.pk, "url": Dataset.objects.get(pk=dataset.pk).get_absolute_url()}
+        for dataset, _, rows in drafts:
+            dataset.save()
+            Sample.objects.bulk_create(rows, 2000)
+    return [dataset for dataset, _, _ in drafts]
+
+
+def _cut_out(
+    chosen: Chosen, selection: Selection, spool: IO[bytes], progress: Progress
+) -> tuple[list[_Cut], list[tuple[int, ...]]]:
+    """Writes the crops to the spool, so that a set need not fit in memory. Of a glyph's copies, one is kept."""
+    kept: dict[bytes, _Cut] = {}
+    shapes: list[tuple[int, ...]] = []
+    neighbours: dict[tuple[int, int], list[tuple[Box, bytes]]] = defaultdict(list)
+    for candidate in tracked(chosen.candidates, progress, "Cutting out glyphs"):
+        box, pixels = plain_crop(candidate.outline)
+        key = hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()
+        near = neighbours[candidate.outline.glyph.page_id, candidate.sign[1]]
+        key = next((other_key for other, other_key in near if _iou(box, other) >= _SAME_GLYPH), key)
+        near.append((box, key))
+        if rival := kept.get(key):
+            # A copy on the test side is the one kept, and then one on the validation side.
+            loser = rival.candidate if candidate.side > rival.candidate.side else candidate
+            chosen.left_out[loser.sign[0], "a copy in the set"] += 1
+            if loser is candidate:
+                continue
+        box, crops = masked_crops(candidate.outline) if selection.crops == "masked" else (box, [pixels])
+        kept[key] = _Cut(candidate, box, range(len(shapes), len(shapes) + len(crops)))
+        for crop in crops:
+            spool.write(crop.tobytes())
+            shapes.append(crop.shape)
+    return list(kept.values()), shapes
+
+
+def _iou(a: Box, b: Box) -> float:
+    width = min(a.left + a.width, b.left + b.width) - max(a.left, b.left)
+    height = min(a.top + a.height, b.top + b.height) - max(a.top, b.top)
+    shared = max(width, 0) * max(height, 0)
+    return shared / (a.width * a.height + b.width * b.height - shared)
+
+
+def _splits(project: Project, cuts: list[_Cut], selection: Selection) -> list[tuple[np.ndarray, str]]:
+    signs = np.array([cut.candidate.sign[1] for cut in cuts])
+    pages = np.array([cut.candidate.outline.glyph.page_id for cut in cuts])
+    given = np.array([cut.candidate.side for cut in cuts])
+    if selection.extends:
+        base = project.datasets.get(pk=selection.extends)
+        return [(given, f"The validation and test glyphs of “{base}”. All other glyphs of its signs train.")]
+    if selection.split == "folds":
+        return five_folds(signs, pages, selection.seed)
+    return [split(signs, pages, given, selection.seed)]
+
+
+def _fill(
+    dataset: Dataset, cuts: list[_Cut], sides: np.ndarray, crops: LazyCrops, left_out: Counter[tuple[str, str]]
+) -> tuple[Samples, list[Sample]]:
+    """Give the dataset its signs, and return its crops and rows. Nothing is saved."""
+    signs = sorted({cut.candidate.sign for cut, side in zip(cuts, sides, strict=True) if side == TRAIN})
+    label_of = {sign: label for label, sign in enumerate(signs)}
+    rows: list[Sample] = []
+    places, recoloured = [], []  # each: place in the spool, label, side
+    for cut, side in zip(cuts, sides.tolist(), strict=True):
+        if (label := label_of.get(cut.candidate.sign)) is None:
+            left_out[cut.candidate.sign[0], "no glyph on the training side"] += 1
+            continue
+        # A glyph trains on every background. It is tested once, so that its errors count once.
+        shown = cut.crops[len(rows) % len(cut.crops)]
+        places.append((shown, label, side))
+        recoloured += [(place, label, side) for place in cut.crops if place != shown and side == TRAIN]
+        outline = cut.candidate.outline.pk
+        rows.append(Sample(dataset=dataset, index=len(rows), outline_id=outline, label=label, side=side))
+        rows[-1].left, rows[-1].top, rows[-1].width, rows[-1].height = cut.box
+    tally = Counter((row.label, row.side) for row in rows)
+    if len(signs) < 2 or not any(side == TEST for _, side in tally):
+        raise Refusal("There are too few glyphs both to train on and to test on. Two signs need at least three each.")
+    dataset.signs = [
+        {"id": pk, "code": code, **{name: tally[label, side] for name, side in SIDES.items()}}
+        for label, (code, pk) in enumerate(signs)
+    ]
+    dataset.left_out = [{"sign": code, "glyphs": n, "reason": why} for (code, why), n in sorted(left_out.items())]
+    order, labels, all_sides = np.array(places + recoloured).T
+    return Samples(pick(crops, order), labels, all_sides, tuple(code for code, _ in signs), dataset.masked), rows
 
 
 def describe_left_out(dataset: Dataset) -> list[str]:

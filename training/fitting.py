@@ -1,37 +1,92 @@
 """The job that trains a run and tests it."""
 
 import platform
+import time
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
+from django.core.files.storage import default_storage
+from django.db import transaction
+
 from glyphlab import files
-from glyphlab.progress import Progress
-from training.engine.devices import best_device, describe_device
+from glyphlab.progress import Progress, part
+from training.durations import reference_seconds
+from training.engine.calibration import calibration_error
+from training.engine.checkpoints import Checkpoint
+from training.engine.classifier import Classifier
+from training.engine.devices import best_device, describe_device, explaining_lack_of_memory
 from training.engine.loop import Epoch, train
-from training.engine.metrics import score
+from training.engine.metrics import intervals, score
 from training.engine.recipes import Recipe
-from training.engine.samples import TEST, load_samples
-from training.models import Run
+from training.engine.samples import TEST, Samples
+from training.engine.sampling import oversample
+from training.models import Prediction, Run
+from training.predictions import as_prediction
+from training.stored import classifier_of, samples_of
+
+_LIBRARIES = ("glyphlab", "torch", "numpy", "pillow", "timm", "transformers")
 
 
 def fit(progress: Progress, run: int) -> dict[str, Any]:
-    row = Run.objects.select_related("dataset").get(pk=run)
-    samples, device = load_samples(files.read(row.dataset.file)), best_device()
-    versions = {"Python": platform.python_version(), "Glyphlab": version("glyphlab"), "torch": version("torch")}
-    row.epochs, row.environment = [], {"device": describe_device(device), **versions}
+    row, began = Run.objects.select_related("dataset", "earlier").get(pk=run), time.monotonic()
+    if not row.file:  # a worker may have died between saving the model and recording the job's end
+        with explaining_lack_of_memory():
+            resumed = Checkpoint.load(files.read(row.checkpoint)) if row.checkpoint else None
+            samples = samples_of(row.dataset)
+            classifier = _train(row, samples, resumed, part(progress, 0, 0.95))
+            predictions = _test(row, samples.side(TEST), classifier, part(progress, 0.95, 1))
+        if not resumed:
+            expected = reference_seconds(Recipe(**row.recipe), row.dataset.signs, row.dataset.masked, len(row.epochs))
+            row.pace = (time.monotonic() - began) / expected
+        row.environment["size"] = classifier.framing.size
+        row.file = files.store(row.dataset.project_id, "models", ".safetensors", classifier.dump())
+        with transaction.atomic():
+            row.save(update_fields=["scores", "file", "pace", "environment"])
+            Prediction.objects.bulk_create(predictions, 2000, ignore_conflicts=True)
+        _replace_checkpoint(row, "")
+    return {"run": run, **row.scores, "url": row.get_absolute_url()}
+
+
+def _train(row: Run, samples: Samples, resumed: Checkpoint | None, progress: Progress) -> Classifier:
+    device, recipe = best_device(), Recipe(**row.recipe)
+    row.epochs = row.epochs[: resumed.facts["epoch"]] if resumed else []
+    row.environment = {"device": describe_device(device), "gpu": device != "cpu", "Python": platform.python_version()}
+    row.environment |= {library: version(library) for library in _LIBRARIES}
     row.save(update_fields=["epochs", "environment"])
 
     def record(fraction: float, epoch: Epoch | None) -> None:
         if epoch:
             row.epochs.append(asdict(epoch))
             row.save(update_fields=["epochs"])
-        progress(0.98 * fraction, f"Epoch {len(row.epochs) + (not epoch)}")
+        preparing = not row.epochs and (recipe.learns_from_vectors or not fraction)
+        progress(fraction, "Preparing the glyphs" if preparing else f"Epoch {len(row.epochs) + (not epoch)}")
 
-    classifier = train(samples, Recipe(**row.recipe), seed=row.seed, device=device, progress=record)
-    progress(0.98, "Testing")
-    test = samples.side(TEST)
-    row.scores = asdict(score(classifier.probabilities(test.crops), test.labels))
-    row.file = files.store(row.dataset.project_id, "models", ".safetensors", classifier.dump())
-    row.save(update_fields=["scores", "file"])
-    return {"run": run, **row.scores, "url": row.get_absolute_url()}
+    def keep(checkpoint: Checkpoint) -> None:
+        _replace_checkpoint(row, files.store(row.dataset.project_id, "checkpoints", ".safetensors", checkpoint.dump()))
+
+    earlier = classifier_of(row.earlier) if row.earlier else None
+    return train(
+        samples, recipe, seed=row.seed, device=device, progress=record, earlier=earlier, keep=keep, resume=resumed
+    )
+
+
+def _replace_checkpoint(row: Run, name: str) -> None:
+    old, row.checkpoint = row.checkpoint, name
+    row.save(update_fields=["checkpoint"])
+    if old:
+        default_storage.delete(old)
+
+
+def _test(row: Run, test: Samples, classifier: Classifier, progress: Progress) -> list[Prediction]:
+    """Sets the run's scores, and returns what it made of each test glyph."""
+    probabilities = classifier.probabilities(test.crops, lambda done: progress(done, "Testing"))
+    row.scores = asdict(score(probabilities, test.labels))
+    row.scores["intervals"] = intervals(probabilities, test.labels)
+    row.scores["calibration_error"] = calibration_error(probabilities, test.labels)
+    if each := row.recipe["test_samples_a_sign"]:
+        even = oversample(test, each, row.seed)
+        guesses = classifier.probabilities(even.crops, lambda done: progress(done, "Testing on oversampled glyphs"))
+        row.scores["oversampled_top1"] = score(guesses, even.labels).top1
+    tested = row.dataset.samples.filter(side=TEST).order_by("index").values_list("outline", "pk")
+    return [as_prediction(row, guess, *keys) for guess, keys in zip(probabilities, tested, strict=True)]

@@ -4,6 +4,7 @@ from django.urls import reverse
 from annotation.geometry import Box
 from annotation.models import Outline
 from glyphlab.models import Job, Project
+from training.engine.architectures import ARCHITECTURES, Architecture
 
 
 class Dataset(models.Model):
@@ -16,6 +17,9 @@ class Dataset(models.Model):
     left_out = models.JSONField()  # sign, glyphs, reason
     split_rule = models.CharField(max_length=300)
     file = models.CharField(max_length=200)  # the crops, as the engine reads them
+    # Equal for datasets that were frozen from the same outlines and labels with the same options.
+    fingerprint = models.CharField(max_length=64)
+    fold = models.PositiveSmallIntegerField(null=True)  # from 1
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -28,6 +32,17 @@ class Dataset(models.Model):
     def sizes(self) -> dict[str, int]:
         return {side: sum(sign[side] for sign in self.signs) for side in ("train", "validation", "test")}
 
+    @property
+    def masked(self) -> bool:
+        return bool(self.options["crops"] == "masked")
+
+    def folds(self) -> list["Dataset"]:
+        """Its five folds in order, or itself alone."""
+        if self.fold is None:
+            return [self]
+        frozen_alike = self.project.datasets.filter(fingerprint=self.fingerprint).order_by("-pk")
+        return list({dataset.fold: dataset for dataset in frozen_alike}.values())[::-1]
+
 
 class Sample(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="samples")
@@ -35,9 +50,9 @@ class Sample(models.Model):
     outline = models.ForeignKey(Outline, models.RESTRICT, related_name="+")
     label = models.PositiveIntegerField()
     side = models.PositiveSmallIntegerField()
-    # Where on the page the crop was cut. It is not scaled.
-    left = models.PositiveIntegerField()
-    top = models.PositiveIntegerField()
+    # Where on the page the crop lies. A masked crop's padding may reach beyond the page.
+    left = models.IntegerField()
+    top = models.IntegerField()
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
 
@@ -46,8 +61,24 @@ class Sample(models.Model):
         return Box(self.left, self.top, self.width, self.height)
 
 
+class Grid(models.Model):
+    """Runs that were launched together, to fill one table."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="grids")
+    job = models.OneToOneField(Job, models.RESTRICT, null=True, related_name="+")  # which freezes and queues
+    axes = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Grid {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("training:grid", args=[self.dataset.project.slug, self.pk])
+
+
 class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="runs")
+    grid = models.ForeignKey(Grid, models.SET_NULL, null=True, related_name="runs")
+    earlier = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")  # whose weights it starts from
     job = models.OneToOneField(Job, models.RESTRICT, null=True, related_name="+")
     name = models.CharField(max_length=100)
     recipe = models.JSONField()
@@ -56,9 +87,38 @@ class Run(models.Model):
     scores = models.JSONField(default=dict)  # on the test side
     environment = models.JSONField(default=dict)
     file = models.CharField(max_length=200, blank=True)  # the trained model
+    checkpoint = models.CharField(max_length=200, blank=True)  # while it is unfinished
+    # Seconds taken for each second that `durations` expected of a reference machine.
+    pace = models.FloatField(null=True)
 
     def __str__(self) -> str:
         return f"{self.name} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
         return reverse("training:run", args=[self.dataset.project.slug, self.pk])
+
+    @property
+    def architecture(self) -> Architecture:
+        return ARCHITECTURES[self.recipe["model"]]
+
+    @property
+    def has_network(self) -> bool:
+        return self.architecture.has_network
+
+    def lineage(self) -> list["Run"]:
+        """Itself, and every run that its weights come from. Only their datasets' test sides are sure to be unseen."""
+        return [self, *(self.earlier.lineage() if self.earlier else [])]
+
+
+class Prediction(models.Model):
+    """What a run takes a glyph for."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="predictions")
+    outline = models.ForeignKey(Outline, models.CASCADE, related_name="+")
+    sample = models.ForeignKey(Sample, models.CASCADE, null=True, related_name="+")  # for the run's test glyphs
+    label = models.PositiveIntegerField()  # the likeliest sign, as an index into the dataset's signs
+    confidence = models.FloatField()
+    guesses = models.JSONField()  # the five likeliest, each as [label, probability]
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "outline"], name="one_prediction")]

@@ -1,13 +1,40 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
-from training.views import datasets, runs
+from training.views import datasets, enhancing, findings, grids, launching, predictions, runs
 
 app_name = "training"
 
-of_a_project = [
+of_a_dataset = [
+    path("", datasets.dataset, name="dataset"),
+    path("samples/", datasets.samples, name="samples"),
+    path("samples/<int:index>.jpg", datasets.sample, name="sample"),
+    path("recipe/", launching.recipe, name="recipe"),
+    path("grid/", grids.new_grid, name="new-grid"),
+]
+of_a_run = [
+    path("", runs.run, name="run"),
+    path("resume/", runs.resume, name="resume"),
+    path("model.safetensors", runs.model_file, name="model"),
+    path("recipe.toml", runs.recipe_file, name="recipe-file"),
+    path("signs/", findings.signs, name="signs"),
+    path("confusions/", findings.confusions, name="confusions"),
+    path("confusions/<int:true>/<int:guess>/", findings.cell, name="cell"),
+    path("compare/", findings.compare, name="compare"),
+    path("doubts/", predictions.doubts, name="doubts"),
+    path("predict/", predictions.predict, name="predict"),
+    path("predict/<int:job>/<int:index>.png", predictions.uploaded_image, name="uploaded-image"),
+    path("predict/project/", predictions.predict_project, name="predict-project"),
+    path("predictions.csv", predictions.table, name="predictions"),
+]
+of_a_project: list[URLPattern | URLResolver] = [
     path("datasets/", datasets.datasets, name="datasets"),
-    path("datasets/<int:pk>/", datasets.dataset, name="dataset"),
+    path("datasets/<int:pk>/", include(of_a_dataset)),
+    path("datasets/enhance/", enhancing.preview, name="enhance"),
+    path("datasets/enhance/image.png", enhancing.image, name="enhanced-image"),
     path("runs/", runs.runs, name="runs"),
-    path("runs/<int:pk>/", runs.run, name="run"),
+    path("runs/<int:pk>/", include(of_a_run)),
+    path("runs/grids/<int:pk>/", grids.grid, name="grid"),
+    path("runs/grids/<int:pk>/table.csv", grids.table, name="grid-table"),
+    path("runs/grids/<int:pk>/cancel/", grids.cancel, name="cancel-grid"),
 ]
 urlpatterns = [path("projects/<str:project>/", include(of_a_project))]

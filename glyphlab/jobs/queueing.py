@@ -7,7 +7,8 @@ from django.db import transaction
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
-from glyphlab.models import Job, Project
+from glyphlab.jobs.devices import gpu_queue
+from glyphlab.models import Job, Project, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -17,12 +18,18 @@ def create_job(project: Project, title: str, function: str, /, queue: str = Job.
     return Job.objects.create(project=project, title=title[:300], function=function, queue=queue, arguments=arguments)
 
 
+def route(job: Job) -> str:
+    """Training goes to workers with a GPU while any is alive. Once none is, the sweep sends it to the others."""
+    has_gpu = job.queue == Job.Queue.TRAINING and Worker.alive().filter(queue=job.queue, gpu=True).exists()
+    return gpu_queue(job.queue) if has_gpu else job.queue
+
+
 def send(job: Job) -> None:
     def wake_a_worker() -> None:
         from glyphlab.celery import wake  # Celery is slow to import, and most commands never need it
 
         try:
-            wake.apply_async([job.pk], queue=job.queue)
+            wake.apply_async([job.pk], queue=route(job))
         except (KombuError, OSError) as error:
             logger.warning("The broker did not take job %s, which the sweep will send again: %s", job.pk, error)
 

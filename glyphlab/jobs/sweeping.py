@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.db import close_old_connections
 from django.utils import timezone
 
+from glyphlab.jobs.devices import cpu_name
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Worker
 
@@ -35,10 +36,11 @@ def sweep_jobs() -> None:
 chores: list[Callable[[], None]] = [sweep_jobs]
 
 
-def sweep_forever(name: str, queues: list[str]) -> None:
+def sweep_forever(name: str, queues: list[str], gpu: str = "") -> None:
     def show_life() -> None:
+        facts = {"seen_at": timezone.now(), "device": gpu or cpu_name(), "gpu": bool(gpu)}
         for queue in queues:
-            Worker.objects.update_or_create(name=name, queue=queue, defaults={"seen_at": timezone.now()})
+            Worker.objects.update_or_create(name=name, queue=queue, defaults=facts)
 
     while True:
         for chore in (show_life, *chores):

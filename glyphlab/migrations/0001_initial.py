@@ -148,6 +148,8 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=300)),
                 ("queue", models.CharField(choices=[("short", "Short"), ("training", "Training")], max_length=20)),
+                ("device", models.CharField(default="", max_length=200)),
+                ("gpu", models.BooleanField(default=False)),
                 ("seen_at", models.DateTimeField()),
             ],
             options={

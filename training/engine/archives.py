@@ -1,6 +1,7 @@
 """The description that travels in a safetensors file's header, beside its arrays."""
 
 import json
+import mmap
 from typing import Any
 
 _KEY = "glyphlab"
@@ -11,9 +12,12 @@ def as_metadata(description: dict[str, Any]) -> dict[str, str]:
     return {_KEY: json.dumps(description)}
 
 
-def read_description(data: bytes) -> dict[str, Any]:
-    """safetensors reads metadata only from a path, and our files may live in object storage."""
-    header_length = int.from_bytes(data[:8], "little")
-    header = json.loads(data[8 : 8 + header_length])
-    description: dict[str, Any] = json.loads(header["__metadata__"][_KEY])
+def read_header(data: bytes | mmap.mmap) -> tuple[dict[str, Any], int]:
+    """With where the arrays begin. safetensors reads it only from a path, and our files may live in object storage."""
+    end = 8 + int.from_bytes(data[:8], "little")
+    return json.loads(data[8:end]), end
+
+
+def read_description(data: bytes | mmap.mmap) -> dict[str, Any]:
+    description: dict[str, Any] = json.loads(read_header(data)[0]["__metadata__"][_KEY])
     return description

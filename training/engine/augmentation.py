@@ -9,6 +9,7 @@ from torch.nn import functional
 from training.engine.recipes import Recipe
 
 _ELASTIC_KNOTS = 4
+_RETOUCHED_ALIKE = 4  # images that share a draw of RandAugment, which would be slow one by one
 
 
 def zoom(images: Tensor, factor: float) -> Tensor:
@@ -17,8 +18,29 @@ def zoom(images: Tensor, factor: float) -> Tensor:
     return _resample(images, functional.affine_grid(affine, list(images.shape), align_corners=False))
 
 
+def retouch(squares: Tensor, recipe: Recipe) -> Tensor:
+    """RandAugment and noise, on uint8 n × size × size × 3. They come before standardising, as they alter levels."""
+    if recipe.rand_augment:
+        from torchvision.transforms import v2  # slow to import, and the default recipe does without
+
+        change = v2.RandAugment(magnitude=recipe.rand_augment, interpolation=v2.InterpolationMode.BILINEAR, fill=128)
+        groups = squares.permute(0, 3, 1, 2).split(_RETOUCHED_ALIKE)
+        squares = torch.cat([change(group) for group in groups]).permute(0, 2, 3, 1)
+    return squares + 255 * recipe.noise * torch.randn(squares.shape, device=squares.device) if recipe.noise else squares
+
+
+def mix(images: Tensor, labels: Tensor, sign_count: int, recipe: Recipe) -> tuple[Tensor, Tensor]:
+    """MixUp or CutMix, after which each label is a share for every sign."""
+    if not (recipe.mixup or recipe.cutmix):
+        return images, labels
+    from torchvision.transforms import v2
+
+    ways = [(v2.MixUp, recipe.mixup), (v2.CutMix, recipe.cutmix)]
+    return v2.RandomChoice([way(alpha=alpha, num_classes=sign_count) for way, alpha in ways if alpha])(images, labels)
+
+
 def augment(images: Tensor, recipe: Recipe) -> Tensor:
-    """Blur some images; then rotate, zoom, shear, shift and bend each differently, in a single resampling."""
+    """Blur some images; then turn, zoom, shear, shift, crop, mirror and bend each differently, in one resampling."""
     count, _, size, _ = images.shape
     # Batches come shuffled, so their first images are a random choice.
     if blurred := round(recipe.blur * count):
@@ -33,7 +55,13 @@ def augment(images: Tensor, recipe: Recipe) -> Tensor:
     linear = torch.stack([cos, -sin, sin, cos], dim=1).view(count, 2, 2) + within(recipe.shear, 2, 2)
     linear = linear / (1 + within(recipe.zoom, 1, 1))
     # Sampling coordinates run from −1 to 1, so a share of the edge counts double.
-    affine = torch.cat([linear, within(2 * recipe.shift, 2, 1)], dim=2)
+    offset = within(2 * recipe.shift, 2, 1)
+    if recipe.crop:
+        kept = (1 - within(recipe.crop, 1, 1).abs()).sqrt()
+        linear, offset = linear * kept, offset + within(1, 2, 1) * (1 - kept)
+    if recipe.flip:
+        linear[:, :, :1] *= torch.where(within(1, 1, 1).abs() < recipe.flip, -1, 1)
+    affine = torch.cat([linear, offset], dim=2)
 
     # Warp a few knots and interpolate between them: exact for the affine part, smooth for the bending.
     steps = torch.linspace(1 / size - 1, 1 - 1 / size, _ELASTIC_KNOTS, device=images.device)

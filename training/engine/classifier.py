@@ -1,7 +1,9 @@
 """A network together with all that is needed to use it: its preprocessing and its signs' names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,73 +11,144 @@ from safetensors import SafetensorError
 from safetensors import torch as safetensors
 from torch import Tensor
 
+from annotation.images import admit
 from glyphlab.errors import Refusal
-from training.engine.archives import as_metadata, read_description
+from training.engine.architectures import ARCHITECTURES, Statistics
+from training.engine.archives import read_description
 from training.engine.augmentation import zoom
+from training.engine.calibration import softmax
+from training.engine.checkpoints import dump_tensors
+from training.engine.descriptors import bag_of_words, hog
 from training.engine.devices import mixed_precision
 from training.engine.framing import Framing
 from training.engine.inputs import standardise
+from training.engine.masking import pad_unmasked
+from training.engine.metrics import likeliest
 from training.engine.networks.registry import build_network
 
 # Bounds the memory of a batch whatever the image size.
 _PIXELS_A_BATCH = 2**17
+_LEAST_BATCH = 8
 
 
 class Classifier:
-    """Starts with random weights: `loop.train` and `load` give trained ones."""
+    """Starts with random or published weights: `loop.train`, `open` and `load` give trained ones."""
 
     def __init__(
-        self, model: str, framing: Framing, signs: Sequence[str], *, glance_zoom: float = 0.0, device: str = "cpu"
+        self,
+        model: str,
+        framing: Framing,
+        signs: Sequence[str],
+        *,
+        top: str = "linear",
+        statistics: Statistics | None = None,
+        masked: bool = False,
+        glance_zoom: float = 0.0,
+        temperature: float = 1.0,
+        offsets: Sequence[float] | None = None,
+        device: str = "cpu",
+        **building: Any,
     ) -> None:
         self.model = model
         self.framing = framing
         self.signs = tuple(signs)
+        self.top = top
+        self.statistics = statistics  # by which images are normalised; None: each by its own
+        self.masked = masked  # whether it learnt from masked, padded crops
         self.glance_zoom = glance_zoom
+        self.temperature = temperature  # divides the logits
+        self.offsets = list(offsets or [0.0] * len(signs))  # are then added to them
         self.device = device
-        self.network = build_network(model, len(self.signs), framing.size).eval()
+        self.network = build_network(model, len(self.signs), framing.size, top=top, **building).eval()
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    @property
+    def has_network(self) -> bool:
+        return ARCHITECTURES[self.model].has_network
+
+    @property
+    def batch_size(self) -> int:
+        return max(_LEAST_BATCH, _PIXELS_A_BATCH // self.framing.size**2)
+
+    def framed(self, crops: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """The crops' squares, in order, a few at a time."""
+        for start in range(0, len(crops), self.batch_size):
+            yield self.framing.squares(crops[start : start + self.batch_size])
+
     def batches(self, crops: Sequence[np.ndarray]) -> Iterator[Tensor]:
-        """The crops as the network sees them, in order, a few at a time."""
-        batch_size = max(1, _PIXELS_A_BATCH // self.framing.size**2)
-        for start in range(0, len(crops), batch_size):
-            squares = self.framing.squares(crops[start : start + batch_size])
-            yield standardise(torch.from_numpy(squares).to(self.device))
+        """The crops as the network takes them: images, or for HOG and HOOSC their descriptors."""
+        for squares in self.framed(crops):
+            if self.has_network:
+                yield standardise(torch.from_numpy(squares).to(self.device), self.statistics)
+            else:
+                yield torch.from_numpy(np.stack([self._describe(square) for square in squares])).to(self.device)
 
-    def probabilities(self, crops: Sequence[np.ndarray]) -> np.ndarray:
-        """float32, crops × signs."""
-        if len(crops) == 0:
-            return np.empty((0, len(self.signs)), np.float32)
-        logits = torch.cat([self._logits(images) for images in self.batches(crops)])
-        return logits.softmax(dim=1).cpu().numpy()
+    def _describe(self, square: np.ndarray) -> np.ndarray:
+        if self.model == "hog":
+            return hog(square)
+        return bag_of_words(square, self.network.get_buffer("vocabulary").cpu().numpy())
 
-    def _logits(self, images: Tensor) -> Tensor:
-        glances = [images]
-        if self.glance_zoom:
-            glances += [zoom(images, 1 - self.glance_zoom), zoom(images, 1 + self.glance_zoom)]
+    def feature_batches(self, crops: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        body = self.network.body
+        for batch in self.batches(crops):
+            with torch.no_grad(), mixed_precision(self.device):
+                vectors = body(batch)
+            yield vectors.float().cpu().numpy()
+
+    def features(self, crops: Sequence[np.ndarray]) -> np.ndarray:
+        """float32, crops × width: the vectors that the top classifies."""
+        return np.concatenate(list(self.feature_batches(crops))) if len(crops) else np.empty((0, 0), np.float32)
+
+    def logits(self, batch: Tensor) -> Tensor:
+        glances = [batch]
+        if self.glance_zoom and self.has_network:
+            glances += [zoom(batch, 1 - self.glance_zoom), zoom(batch, 1 + self.glance_zoom)]
         with torch.no_grad(), mixed_precision(self.device):
             return torch.stack([self.network(glance).float() for glance in glances]).mean(dim=0)
 
+    def probabilities(
+        self, crops: Sequence[np.ndarray], progress: Callable[[float], None] = lambda done: None
+    ) -> np.ndarray:
+        """float32, crops × signs, calibrated. The crops are cut as the training's were."""
+        found, offsets = np.empty((len(crops), len(self.signs)), np.float32), np.array(self.offsets, np.float32)
+        for start, batch in zip(range(0, len(crops), self.batch_size), self.batches(crops), strict=True):
+            found[start : start + len(batch)] = softmax(self.logits(batch).cpu().numpy() / self.temperature + offsets)
+            progress(start / len(crops))
+        return found
+
+    def predict(self, images: Sequence[str | Path | np.ndarray]) -> list[list[dict[str, Any]]]:
+        """The five likeliest signs of each image file or RGB array, which is cut close round one glyph."""
+        crops = [each if isinstance(each, np.ndarray) else _read(Path(each)) for each in images]
+        probabilities = self.probabilities([pad_unmasked(crop) for crop in crops] if self.masked else crops)
+        return [
+            [{"sign": self.signs[label], "probability": chance} for label, chance in likeliest(row)]
+            for row in probabilities
+        ]
+
     def dump(self) -> bytes:
         """One safetensors file."""
-        weights = {name: tensor.cpu().contiguous() for name, tensor in self.network.state_dict().items()}
-        description = {
-            "model": self.model,
-            "framing": asdict(self.framing),
-            "signs": self.signs,
-            "glance_zoom": self.glance_zoom,
-        }
-        return safetensors.save(weights, as_metadata(description))
+        plain = ("model", "signs", "top", "statistics", "masked", "glance_zoom", "temperature", "offsets")
+        description = {name: getattr(self, name) for name in plain} | {"framing": asdict(self.framing)}
+        return dump_tensors(self.network.state_dict(), description)
 
     @classmethod
     def load(cls, data: bytes, device: str = "cpu") -> "Classifier":
         try:
             weights = safetensors.load(data)
-            description = read_description(data)
-            model, framing, signs = description["model"], Framing(**description["framing"]), description["signs"]
-            glance_zoom = description["glance_zoom"]
-        except (SafetensorError, KeyError, TypeError, ValueError) as error:
+            described = read_description(data)
+            # Not from the file: a path there must not make us read another.
+            classifier = cls(framing=Framing(**described.pop("framing")), **described, device=device, weights=None)
+            classifier.network.load_state_dict(weights)
+        except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+            if isinstance(error, torch.OutOfMemoryError):
+                raise
             raise Refusal("This file is not a Glyphlab model, or it is damaged.") from error
-        classifier = cls(model, framing, signs, glance_zoom=glance_zoom, device=device)
-        classifier.network.load_state_dict(weights)
         return classifier
+
+    @classmethod
+    def open(cls, path: str | Path, device: str = "cpu") -> "Classifier":
+        return cls.load(Path(path).read_bytes(), device)
+
+
+def _read(path: Path) -> np.ndarray:
+    return np.asarray(admit(path.read_bytes()).image.convert("RGB"))

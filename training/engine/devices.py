@@ -1,8 +1,12 @@
 """Which hardware to compute on, and at what precision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
+
+from glyphlab.errors import Refusal
 
 
 def best_device() -> str:
@@ -22,6 +26,17 @@ def describe_device(device: str) -> str:
 def mixed_precision(device: str) -> torch.autocast:
     """A context that computes in bfloat16 where that is faster, and leaves float32 alone elsewhere."""
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=_has_native_bfloat16(device))
+
+
+@contextmanager
+def explaining_lack_of_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        # On the CPU, torch has no class of its own for this.
+        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+            raise Refusal("It ran out of memory. Choose a smaller batch size, image size or model.") from error
+        raise
 
 
 @cache

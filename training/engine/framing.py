@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from training.engine.enhancement import INPUTS
+
 
 @dataclass(frozen=True)
 class Placement:
@@ -24,6 +26,7 @@ class Framing:
     size: int
     margin: float
     stretch: float
+    input: str = "colour"
 
     def place(self, height: int, width: int) -> Placement:
         room = self.size / (1 + 2 * self.margin)
@@ -36,8 +39,9 @@ class Framing:
         squares = np.empty((len(crops), self.size, self.size, 3), np.uint8)
         for square, crop in zip(squares, crops, strict=True):
             at = self.place(*crop.shape[:2])
+            image = Image.fromarray(INPUTS[self.input](crop) if self.input in INPUTS else crop)
             # Pillow filters when it shrinks and interpolates when it enlarges, so resolutions end up alike.
-            scaled = np.asarray(Image.fromarray(crop).resize((at.width, at.height), Image.Resampling.BICUBIC))
+            scaled = np.atleast_3d(np.asarray(image.resize((at.width, at.height), Image.Resampling.BICUBIC)))
             # The median would jump between ink and paper where a tight box runs along a stroke.
             rim = np.concatenate([scaled[0], scaled[-1], scaled[:, 0], scaled[:, -1]])
             square[:] = rim.mean(axis=0).round()

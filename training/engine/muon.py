@@ -21,6 +21,11 @@ class Muon:
     def __init__(self, filters: Iterable[Tensor]) -> None:
         self._filters = [(weight, torch.zeros_like(weight), weight.detach().norm()) for weight in filters]
 
+    def state(self) -> dict[str, Tensor]:
+        """Its own tensors, not copies."""
+        momenta = {f"muon momentum {index}": momentum for index, (_, momentum, _) in enumerate(self._filters)}
+        return momenta | {f"muon norm {index}": norm for index, (_, _, norm) in enumerate(self._filters)}
+
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Move each weight by about the share `rate` of its norm."""

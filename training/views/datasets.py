@@ -1,42 +1,35 @@
-from django import forms
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from dataclasses import replace
 
+from django import forms
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from PIL import Image
+
+from annotation.images import to_jpeg
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.charts import bar_chart
+from glyphlab.files import jpeg_response
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
-from training.datasets import Selection, describe_left_out, plan_dataset
-from training.engine.recipes import PRESETS
-from training.runs import MAX_SEED, plan_run, runs_of
-
-
-class DatasetForm(forms.Form):
-    name = forms.CharField(max_length=100)
-    min_count = forms.IntegerField(
-        label="Least glyphs a sign", initial=5, min_value=3, help_text="Rarer signs are left out."
-    )
-    most_signs = forms.IntegerField(
-        label="At most this many signs", required=False, min_value=2, help_text="Empty for all."
-    )
-    accepted_only = forms.BooleanField(label="Use only outlines that I accepted from a campaign", required=False)
-
-
-class RunsForm(forms.Form):
-    recipes = forms.MultipleChoiceField(
-        label="Models",
-        initial=["default", "sketch-a-net-small"],
-        choices=[(name, f"{preset.title}. {preset.description}") for name, preset in PRESETS.items()],
-        widget=forms.CheckboxSelectMultiple,
-    )
-    seed = forms.IntegerField(initial=0, min_value=0, max_value=MAX_SEED, help_text="The same seed repeats a run.")
+from glyphlab.paging import page_of
+from training.datasets import describe_left_out, next_name, plan_dataset
+from training.engine.framing import Framing
+from training.engine.plan import plan_framing, plan_training
+from training.engine.presets import PRESETS
+from training.engine.recipes import INPUTS
+from training.forms import DatasetForm, RunsForm
+from training.models import Dataset
+from training.recipe_forms import choices
+from training.runs import plan_run, runs_of
+from training.selecting import SIDES
+from training.stored import samples_of
 
 
 @project_view
 def datasets(request: MemberRequest, project: Project) -> HttpResponse:
-    form = DatasetForm(request.POST or None, initial={"name": f"Dataset {project.datasets.count() + 1}"})
+    form = DatasetForm(project, request.POST or None, initial={"name": next_name(project)})
     if form.is_valid():
-        job = plan_dataset(project, form.cleaned_data.pop("name"), Selection(**form.cleaned_data))
+        job = plan_dataset(project, form.cleaned_data["name"], form.selection())
         send(job)
         return redirect(job)
     return render(request, "training/datasets.html", {"datasets": project.datasets.order_by("-pk"), "form": form})
@@ -44,7 +37,8 @@ def datasets(request: MemberRequest, project: Project) -> HttpResponse:
 
 @project_view
 def dataset(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    dataset, form = get_object_or_404(project.datasets, pk=pk), RunsForm(request.POST or None)
+    dataset = get_object_or_404(project.datasets, pk=pk)
+    form = RunsForm(dataset, request.POST or None)
     if form.is_valid():
         for preset in form.cleaned_data["recipes"]:
             send(plan_run(dataset, preset, form.cleaned_data["seed"])[1])
@@ -56,6 +50,46 @@ def dataset(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "form": form,
         "histogram": bar_chart(codes, {"glyphs": counts}, x_label="Sign", y_label="Glyphs"),
         "left_out": describe_left_out(dataset),
-        "runs": runs_of(project).filter(dataset=dataset),
+        "runs": page_of(request, runs_of(project).filter(dataset=dataset).defer("epochs"), 30),
     }
     return render(request, "training/dataset.html", context)
+
+
+class ViewForm(forms.Form):
+    preset = forms.ChoiceField(label="As seen by", choices={k: p.title for k, p in PRESETS.items()}, required=False)
+    input = forms.ChoiceField(choices=choices(INPUTS), required=False)
+    side = forms.ChoiceField(choices={"": "All", **{side: side.capitalize() for side in SIDES}}, required=False)
+
+    def framing(self, dataset: Dataset) -> Framing:
+        self.is_valid()
+        recipe = PRESETS[self.cleaned_data.get("preset") or "default"].recipe
+        recipe = replace(recipe, input=self.cleaned_data.get("input") or recipe.input)
+        plan = plan_training(recipe, dataset.sizes["train"] * (4 if dataset.masked else 1))
+        return plan_framing(recipe, plan, dataset.masked)
+
+
+@project_view
+def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    dataset, form = get_object_or_404(project.datasets, pk=pk), ViewForm(request.GET)
+    framing, rows = form.framing(dataset), dataset.samples.select_related("outline")
+    if side := form.cleaned_data.get("side"):
+        rows = rows.filter(side=SIDES[side])
+    page = page_of(request, rows.order_by("index"), 48)
+    context = {
+        "dataset": dataset,
+        "form": form,
+        "framing": framing,
+        "page": page,
+        "samples": [(row, dataset.signs[row.label]["code"]) for row in page],
+    }
+    return render(request, "training/samples.html", context)
+
+
+@project_view
+def sample(request: MemberRequest, project: Project, pk: int, index: int) -> HttpResponse:
+    """The stored crop; or, where the address names a preset, the square that its model sees."""
+    dataset = get_object_or_404(project.datasets, pk=pk)
+    if index >= len(crops := samples_of(dataset).crops):
+        raise Http404
+    pixels = ViewForm(request.GET).framing(dataset).squares([crops[index]])[0] if request.GET else crops[index]
+    return jpeg_response(to_jpeg(Image.fromarray(pixels), quality=95))

@@ -1,11 +1,24 @@
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.charts import line_chart
-from glyphlab.models import Project
-from training.models import Run
-from training.runs import runs_of
+from glyphlab.downloads import attachment
+from glyphlab.jobs.queueing import send
+from glyphlab.models import Job, Project
+from glyphlab.paging import page_of
+from training.engine.recipes import Recipe
+from training.models import Grid, Run
+from training.recipe_forms import RecipeForm, as_toml
+from training.runs import resume_run, runs_of, trained
+
+_MOST_SHOWN_LIVE = 6
+
+
+def finished_run(project: Project, pk: int) -> Run:
+    return get_object_or_404(trained(runs_of(project)), pk=pk)
 
 
 def _curve(run: Run, measure: str) -> str:
@@ -15,11 +28,13 @@ def _curve(run: Run, measure: str) -> str:
 
 @project_view
 def runs(request: MemberRequest, project: Project) -> HttpResponse:
-    rows = list(runs_of(project))
-    active = [
-        (run, _curve(run, "accuracy") if run.epochs else "") for run in reversed(rows) if run.job and run.job.active
-    ]
-    context = {"runs": rows, "active": active, "dataset": project.datasets.order_by("pk").last()}
+    unfinished = runs_of(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")
+    context = {
+        "runs": page_of(request, runs_of(project).defer("epochs"), 50),
+        "active": [(run, _curve(run, "accuracy") if run.epochs else "") for run in unfinished[:_MOST_SHOWN_LIVE]],
+        "dataset": project.datasets.order_by("pk").last(),
+        "grids": Grid.objects.filter(dataset__project=project).select_related("dataset").order_by("-pk"),
+    }
     return render(request, "training/runs.html", context)
 
 
@@ -27,4 +42,25 @@ def runs(request: MemberRequest, project: Project) -> HttpResponse:
 def run(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(project), pk=pk)
     curves = {measure: _curve(run, measure) for measure in ("accuracy", "loss") if run.epochs}
-    return render(request, "training/run.html", {"run": run, "curves": curves})
+    recipe = RecipeForm(initial=run.recipe)
+    return render(request, "training/run.html", {"run": run, "curves": curves, "recipe": recipe})
+
+
+@project_view
+@require_POST
+def resume(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    run = get_object_or_404(runs_of(project), pk=pk)
+    send(resume_run(run))
+    return redirect(run)
+
+
+@project_view
+def model_file(request: MemberRequest, project: Project, pk: int) -> FileResponse:
+    file = default_storage.open(finished_run(project, pk).file)
+    return FileResponse(file, as_attachment=True, filename=f"run-{pk}{'-synthetic' * project.synthetic}.safetensors")
+
+
+@project_view
+def recipe_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    recipe = Recipe(**get_object_or_404(runs_of(project), pk=pk).recipe)
+    return attachment(f"run-{pk}.toml", "application/toml", as_toml(recipe))

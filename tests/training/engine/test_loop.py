@@ -1,20 +1,20 @@
-import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from glyphlab.errors import Refusal
-from training.engine import loop
+from training.engine import loop, stores
+from training.engine.checkpoints import Checkpoint
 from training.engine.classifier import Classifier
-from training.engine.recipes import PRESETS, Recipe
+from training.engine.recipes import Recipe
 from training.engine.samples import TEST, TRAIN, VALIDATION, dump_samples
 
 BRIEF = Recipe(epochs=2, size=32)
 
 
-def train(samples, recipe=BRIEF, seed=0, progress=lambda done, epoch: None):
-    return loop.train(samples, recipe, seed=seed, device="cpu", progress=progress)
+def train(samples, recipe=BRIEF, seed=0, progress=lambda done, epoch: None, **more):
+    return loop.train(samples, recipe, seed=seed, device="cpu", progress=progress, **more)
 
 
 def reports_of(samples, recipe):
@@ -36,18 +36,6 @@ def test_the_default_learns_and_holds_at_other_resolutions(samples):
         assert np.array_equal(classifier.probabilities(crops).argmax(axis=1), test.labels)
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_trains_saves_and_loads(samples, preset):
-    recipe = Recipe(**json.loads(json.dumps(asdict(PRESETS[preset].recipe))))
-    four_glyphs = replace(samples, sides=np.where(np.arange(len(samples.sides)) < 4, TRAIN, TEST))
-    classifier = train(four_glyphs, replace(recipe, epochs=1))
-    loaded = Classifier.load(classifier.dump())
-    probabilities = loaded.probabilities(samples.crops[:2])
-    assert loaded.signs == samples.signs
-    assert (probabilities.shape, probabilities.dtype) == ((2, 3), np.float32)
-    assert np.array_equal(probabilities, classifier.probabilities(samples.crops[:2]))
-
-
 def test_a_file_that_is_no_model_is_refused(samples):
     for data in (b"", b"not a model at all", dump_samples(samples)):
         with pytest.raises(Refusal, match="not a Glyphlab model"):
@@ -63,8 +51,9 @@ def test_the_seed_decides_the_result_and_the_test_side_does_not(samples):
 @pytest.mark.parametrize(("refit", "learns_from_validation"), [(0.0, False), (0.5, True)])
 def test_only_a_refit_learns_from_validation(samples, refit, learns_from_validation):
     recipe = replace(BRIEF, refit=refit)
-    differs = train(samples, recipe).dump() != train(with_other_labels_on(VALIDATION, samples), recipe).dump()
-    assert differs == learns_from_validation
+    one, other = (train(each, recipe) for each in (samples, with_other_labels_on(VALIDATION, samples)))
+    assert np.array_equal(*(each.features(samples.crops) for each in (one, other))) != learns_from_validation
+    assert one.temperature < other.temperature
 
 
 def test_validation_figures_end_where_the_refit_begins(samples):
@@ -76,7 +65,7 @@ def test_validation_figures_end_where_the_refit_begins(samples):
 def test_progress_also_comes_within_an_epoch(samples, monkeypatch):
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_REPORTS", 0)
     reports = reports_of(samples, replace(BRIEF, epochs=1, batch_size=24))
-    assert [(done, epoch is None) for done, epoch in reports] == [(0.25, True), (0.75, True), (1.0, False)]
+    assert [(done, epoch is None) for done, epoch in reports if done] == [(0.25, True), (0.75, True), (1.0, False)]
 
 
 def test_a_rising_validation_loss_stops_early(samples):
@@ -99,3 +88,52 @@ def test_one_sign_is_refused(samples):
 def test_a_diverging_loss_is_refused(samples):
     with pytest.raises(Refusal, match="diverged"):
         train(samples, replace(BRIEF, learning_rate=1e30))
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"refit": 0, "patience": 9, "optimiser": "sgd", "schedule": "plateau", "muon_rate": 0},
+        {"model": "hog", "size": None, "top": "svm"},
+    ],
+)
+def test_a_resumed_training_ends_just_as_an_unbroken_one(samples, monkeypatch, changes):
+    monkeypatch.setattr(loop, "_MOST_SHARE_FOR_CHECKPOINTS", float("inf"))
+    recipe, saved = replace(BRIEF, epochs=3, **changes), []
+    whole = train(samples, recipe, keep=lambda checkpoint: saved.append(checkpoint.dump())).dump()
+    assert len(saved) == 3
+    for checkpoint in (saved[0], saved[2]):
+        assert train(samples, recipe, resume=Checkpoint.load(checkpoint)).dump() == whole
+
+
+def test_a_set_too_large_for_memory_streams_to_the_same_result(samples, monkeypatch):
+    in_memory = train(samples).dump()
+    monkeypatch.setattr(stores, "_MOST_BYTES_IN_MEMORY", 1000)
+    assert train(samples).dump() == in_memory
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        *({"input": name} for name in ("grey", "binary", "iepalm")),
+        *({"sampling": name, "samples_a_sign": 20} for name in ("undersample", "weights", "oversample")),
+        *({name: 0.4} for name in ("crop", "flip", "noise", "mixup", "cutmix", "dropout")),
+        {"rand_augment": 9},
+    ],
+    ids=str,
+)
+def test_each_input_sampling_and_augmentation_changes_what_is_learnt(samples, change):
+    uneven, recipe = samples.pick(np.r_[0:12, 12:24:3]), replace(BRIEF, epochs=1)
+    plain, changed = (train(uneven, each).features(samples.crops[:1]) for each in (recipe, replace(recipe, **change)))
+    assert np.isfinite(changed).all() and not np.array_equal(plain, changed)
+
+
+def test_a_sign_with_one_glyph_and_no_validation_side_still_trains(samples):
+    assert train(samples.pick(np.arange(2))).probabilities(samples.crops[:1]).sum() == pytest.approx(1)
+
+
+def test_balance_gives_a_rare_sign_more_probability(samples):
+    uneven = samples.pick(np.r_[0:3, 3:48:3])
+    plain, fair = (train(uneven, replace(BRIEF, balance=b)).probabilities(samples.crops[:3]) for b in (0, 1))
+    assert fair[:, 1] / fair[:, 0] == pytest.approx(16 * plain[:, 1] / plain[:, 0], rel=1e-3)

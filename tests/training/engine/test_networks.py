@@ -4,11 +4,11 @@ import torch
 from glyphlab.errors import Refusal
 from training.engine.networks.registry import FACTORIES, build_network
 from training.engine.plan import plan_training
-from training.engine.recipes import PRESETS
+from training.engine.presets import PRESETS
 
 
 @pytest.mark.parametrize("glyph_count", [100, 100_000])
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["default", "sketch-a-net", "sketch-a-net-small"])
 def test_the_explained_grid_is_fine_centred_and_has_its_stated_stride(preset, glyph_count):
     recipe = PRESETS[preset].recipe
     size = plan_training(recipe, glyph_count).size

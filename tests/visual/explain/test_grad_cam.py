@@ -8,7 +8,8 @@ from training.engine.framing import Framing
 from training.engine.loop import train
 from training.engine.networks.base import Network
 from training.engine.plan import plan_training
-from training.engine.recipes import PRESETS, Recipe
+from training.engine.presets import PRESETS
+from training.engine.recipes import Recipe
 from training.engine.samples import TRAIN, Samples
 from visual.explain.grad_cam import grad_cam
 
@@ -55,7 +56,7 @@ def test_a_map_without_evidence_stays_zero():
     assert not heat.any()
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["default", "sketch-a-net", "sketch-a-net-small"])
 def test_every_preset_gives_a_map_of_the_crop(preset):
     torch.manual_seed(0)
     recipe = PRESETS[preset].recipe

@@ -1,29 +1,40 @@
 """A small residual network for images of 32 to 64 px, whose explained layer has a cell every 4 px."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from glyphlab.errors import Refusal
-from training.engine.networks.base import Network
+from training.engine.networks.base import Blueprint, Network
 
 _STRIDE = 4
+_WIDTH = 192
 # Maxima are large, and logits at their full scale make the first steps erratic.
 _LOGIT_SCALE = 0.3
 
 
-def residual(sign_count: int, size: int) -> Network:
-    if size < 32 or size % (2 * _STRIDE):
-        raise Refusal(f"The residual net cannot take images of {size} px. Choose a multiple of 8, from 32 up.")
-    trunk = nn.Sequential(
+def residual(blueprint: Blueprint) -> Network:
+    """One net, or a committee whose logits are the mean of its members'."""
+    members = blueprint.architecture.members
+    trunks, necks = [_trunk() for _ in range(members)], [_neck() for _ in range(members)]
+    top = nn.Linear(members * _WIDTH, blueprint.sign_count)
+    if members == 1:
+        return Network(trunks[0], nn.Sequential(*necks[0], top), _STRIDE)
+    return Network(nn.Sequential(_Trunks(trunks)), nn.Sequential(_Necks(necks), top), _STRIDE)
+
+
+def _trunk() -> nn.Sequential:
+    return nn.Sequential(
         # An even kernel keeps the grid centred on the image.
         _activated(32, nn.Conv2d(3, 32, 4, stride=2, padding=1, bias=False)),
         # Pooling comes before the norm and the activation, which then have a quarter of the work.
         _activated(96, _convolution(32, 96), nn.MaxPool2d(2)),
         _Residual(96),
-        _activated(192, _convolution(96, 192)),
+        _activated(_WIDTH, _convolution(96, _WIDTH)),
     )
-    head = nn.Sequential(nn.MaxPool2d(2), _Residual(192), _StrongestEvidence(192, sign_count))
-    return Network(trunk, head, _STRIDE)
+
+
+def _neck() -> nn.Sequential:
+    return nn.Sequential(nn.MaxPool2d(2), _Residual(_WIDTH), _StrongestEvidence())
 
 
 def _convolution(inputs: int, outputs: int) -> nn.Module:
@@ -43,8 +54,26 @@ class _Residual(nn.Module):
         return features + self.branch(features)
 
 
-class _StrongestEvidence(nn.Linear):
-    """Logits from each feature's maximum over the image."""
+class _StrongestEvidence(nn.Module):
+    """Each feature's maximum over the image."""
 
     def forward(self, features: Tensor) -> Tensor:
-        return _LOGIT_SCALE * super().forward(functional.max_pool2d(features, features.shape[2:]).flatten(1))
+        return _LOGIT_SCALE * functional.max_pool2d(features, features.shape[2:]).flatten(1)
+
+
+class _Trunks(nn.ModuleList):
+    """In training each member gets its own share of the batch, so that they learn apart. Otherwise all see all."""
+
+    def forward(self, images: Tensor) -> Tensor:
+        if self.training:
+            return torch.cat([member(share) for member, share in zip(self, images.chunk(len(self)), strict=True)])
+        return torch.cat([member(images) for member in self], dim=1)
+
+
+class _Necks(nn.ModuleList):
+    def forward(self, features: Tensor) -> Tensor:
+        apart = features.shape[1] == _WIDTH
+        shares = features.chunk(len(self), dim=0 if apart else 1)
+        vectors = [member(share) for member, share in zip(self, shares, strict=True)]
+        # With zeros in the others' places, each member meets only its own part of the top.
+        return torch.block_diag(*vectors) if apart else torch.cat(vectors, dim=1) / len(self)

@@ -1,0 +1,117 @@
+"""Naming glyphs with a trained run: loose images, or all of a project. Only the jobs import torch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from PIL import Image
+
+from annotation.crops import stored_image
+from annotation.images import admit, to_png
+from annotation.models import Sign
+from annotation.outlines import current_outlines
+from annotation.relabelling import relabel
+from glyphlab import files
+from glyphlab.errors import Refusal
+from glyphlab.jobs.queueing import create_job
+from glyphlab.models import Job, User
+from glyphlab.progress import Progress, tracked
+from training.cutting import crop_like, pixels_of
+from training.engine.metrics import likeliest
+from training.models import Prediction, Run
+from training.stored import classifier_of
+
+MOST_IMAGES = 100
+MOST_BYTES = 50_000_000
+SURE = 0.7  # the confidence from which a disagreement casts doubt on the label
+OF_IMAGES, OF_PROJECT = f"{__name__}.predict_images", f"{__name__}.predict_project"
+_BATCH = 512
+
+
+def as_prediction(run: Run, probabilities: np.ndarray, outline: int, sample: int | None = None) -> Prediction:
+    guesses = likeliest(probabilities)
+    return Prediction(
+        run_id=run.pk,
+        outline_id=outline,
+        sample_id=sample,
+        label=guesses[0][0],
+        confidence=guesses[0][1],
+        guesses=guesses,
+    )
+
+
+def decode(name: str, data: bytes) -> np.ndarray:
+    try:
+        return pixels_of(admit(data).image)
+    except Refusal as refusal:
+        raise Refusal(f"{name} cannot be used: {refusal}.") from refusal
+
+
+def plan_image_predictions(run: Run, images: Sequence[tuple[str, bytes]]) -> Job:
+    """`images` are names with their files' contents. One bad image refuses them all."""
+    _require_model(run)
+    if not 0 < len(images) <= MOST_IMAGES:
+        raise Refusal(f"Give 1 to {MOST_IMAGES} images at a time. For more, import them and name the whole project.")
+    project, crops = run.dataset.project, [(name, decode(name, data)) for name, data in images]
+    stored = [[name, files.store(project.pk, "guessed", ".png", to_png(Image.fromarray(crop)))] for name, crop in crops]
+    return create_job(project, f"Name uploaded images with {run}", OF_IMAGES, run=run.pk, images=stored)
+
+
+def predict_images(progress: Progress, run: int, images: list[list[str]]) -> dict[str, Any]:
+    row = Run.objects.get(pk=run)
+    guesses = classifier_of(row).predict([np.asarray(stored_image(stored)) for _, stored in images])
+    return {
+        "predictions": [{"image": name, "signs": signs} for (name, _), signs in zip(images, guesses, strict=True)],
+        "url": reverse("training:predict", args=[row.dataset.project.slug, run]),
+    }
+
+
+def plan_project_predictions(run: Run) -> Job:
+    _require_model(run)
+    title = f"Name every glyph with {run}"
+    return create_job(run.dataset.project, title, OF_PROJECT, queue=Job.Queue.TRAINING, run=run.pk)
+
+
+def predict_project(progress: Progress, run: int) -> dict[str, Any]:
+    """Every outlined glyph that the run has not named yet."""
+    row = Run.objects.select_related("dataset").get(pk=run)
+    classifier, outlines = classifier_of(row), current_outlines(row.dataset.project).order_by("glyph__page", "glyph")
+    missing = list(outlines.exclude(pk__in=row.predictions.values("outline")).values_list("pk", flat=True))
+    for start in tracked(range(0, len(missing), _BATCH), progress, "Naming glyphs"):
+        batch = list(outlines.filter(pk__in=missing[start : start + _BATCH]).select_related("glyph__page"))
+        crops = [crop_like(row.dataset, outline) for outline in batch]
+        pairs = zip(classifier.probabilities(crops), batch, strict=True)
+        Prediction.objects.bulk_create((as_prediction(row, p, each.pk) for p, each in pairs), ignore_conflicts=True)
+    return {"glyphs": outlines.count(), "url": reverse("training:doubts", args=[row.dataset.project.slug, run])}
+
+
+def _require_model(run: Run) -> None:
+    if not run.file:
+        raise Refusal(f"{run} has no trained model yet.")
+
+
+def doubted_labels(run: Run) -> QuerySet[Prediction]:
+    """Glyphs that the run is sure are another sign than they are labelled now, surest first.
+
+    A glyph of a sign that the run never learnt says nothing about its label.
+    """
+    ids = [sign["id"] for sign in run.dataset.signs]
+    sure = run.predictions.filter(confidence__gte=SURE, outline__current=True)
+    known = set(ids)
+    rows = sure.values_list("pk", "label", "outline__glyph__sign")
+    doubted = [pk for pk, label, sign in rows if sign in known and sign != ids[label]]
+    return run.predictions.filter(pk__in=doubted).order_by("-confidence", "pk")
+
+
+@transaction.atomic
+def accept_prediction(prediction: Prediction, user: User) -> Sign:
+    """Give the glyph the sign that the run takes it for."""
+    dataset = prediction.run.dataset
+    guessed = dataset.signs[prediction.label]
+    if not (sign := Sign.objects.filter(pk=guessed["id"], catalog__project=dataset.project).first()):
+        raise Refusal(f"The sign {guessed['code']} no longer exists.")
+    relabel(prediction.outline.glyph, sign, user)
+    return sign

@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Page
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from glyphlab.access import MemberRequest, go_back, project_view
+from glyphlab.downloads import csv_download
+from glyphlab.errors import Refusal
+from glyphlab.files import stored_picture
+from glyphlab.jobs.queueing import send
+from glyphlab.models import Project
+from glyphlab.paging import page_of
+from training import predictions
+from training.models import Prediction, Run
+from training.views.runs import finished_run
+
+
+def with_codes(run: Run, page: "Page[Any]") -> list[tuple[Prediction, dict[str, Any]]]:
+    """The page's predictions, each with the sign that it names."""
+    rows = page.object_list.select_related("outline__glyph__page", "outline__glyph__sign")  # type: ignore[attr-defined]
+    return [(row, run.dataset.signs[row.label]) for row in rows]
+
+
+@project_view
+def doubts(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
+    run = finished_run(project, pk)
+    if request.method == "POST":
+        number = request.POST.get("prediction", "")
+        prediction = get_object_or_404(run.predictions, pk=number if number.isdecimal() else 0)
+        was = prediction.outline.glyph.sign
+        sign = predictions.accept_prediction(prediction, request.user)
+        messages.success(request, f"That glyph was {was} and is now {sign}. The next dataset will have it so.")
+        return go_back(request)
+    page = page_of(request, predictions.doubted_labels(run), 36)
+    context = {"run": run, "page": page, "predictions": with_codes(run, page), "named": run.predictions.count()}
+    return render(request, "training/doubts.html", context | {"sure": predictions.SURE})
+
+
+@project_view
+def predict(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    run = finished_run(project, pk)
+    if request.method == "POST":
+        uploads = request.FILES.getlist("images")
+        if sum(upload.size or 0 for upload in uploads) > predictions.MOST_BYTES:
+            raise Refusal(f"Together the images may have at most {predictions.MOST_BYTES // 10**6} MB.")
+        send(predictions.plan_image_predictions(run, [(str(upload.name), upload.read()) for upload in uploads]))
+        return redirect("training:predict", project.slug, pk)
+    job = project.jobs.filter(function=predictions.OF_IMAGES, arguments__run=pk).order_by("pk").last()
+    return render(request, "training/predict.html", {"run": run, "job": job, "most": predictions.MOST_IMAGES})
+
+
+@project_view
+def uploaded_image(request: MemberRequest, project: Project, pk: int, job: int, index: int) -> HttpResponseBase:
+    images = get_object_or_404(project.jobs, pk=job, function=predictions.OF_IMAGES).arguments["images"]
+    if index >= len(images):
+        raise Http404
+    return stored_picture(images[index][1])
+
+
+@project_view
+@require_POST
+def predict_project(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    job = predictions.plan_project_predictions(finished_run(project, pk))
+    send(job)
+    return redirect(job)
+
+
+@project_view
+def table(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    run = finished_run(project, pk)
+    codes = [sign["code"] for sign in run.dataset.signs]
+    ranks = [f"{column}_{rank}" for rank in range(1, min(len(codes), 5) + 1) for column in ("sign", "probability")]
+    named = run.predictions.filter(outline__current=True).order_by("outline__glyph")
+    rows = named.values_list("outline__glyph", "outline__glyph__page__name", "outline__glyph__sign__code", "guesses")
+    lines = (
+        [*glyph, *(cell for label, chance in guesses for cell in (codes[label], chance)), project.synthetic]
+        for *glyph, guesses in rows.iterator()
+    )
+    return csv_download(f"run-{pk}-predictions.csv", ["glyph", "page", "labelled", *ranks, "synthetic"], lines)
