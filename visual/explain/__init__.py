@@ -1,1 +1,9 @@
 """Where a classifier looks: heatmaps and their overlays, on plain arrays and without Django."""
+
+DEFAULT_METHOD = "grad-cam"
+METHODS = {
+    "grad-cam": "Grad-CAM",
+    "guided-grad-cam": "Guided Grad-CAM",
+    "saliency": "Gradient saliency",
+    "guided-backprop": "Guided backpropagation",
+}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from visual.explain.overlays import two_colour
+from visual.explain.overlays import continuous, two_colour
 
 # A row of paper over a row of black ink, under no, nearly enough, enough and full heat.
 CROP = np.array([[[210] * 3] * 4, [[0] * 3] * 4], np.uint8)
@@ -26,3 +26,8 @@ def test_ink_stays_darker_than_paper():
 def test_a_map_of_another_size_is_an_error():
     with pytest.raises(ValueError, match="does not lie on"):
         two_colour(CROP, HEAT[:1])
+
+
+def test_the_continuous_map_grows_brighter_with_heat_and_keeps_the_ink():
+    paper, ink = continuous(CROP, np.array([[0, 0.3, 0.6, 1]] * 2)) @ [0.21, 0.72, 0.07]
+    assert (np.diff(paper) > 20).all() and (ink < paper / 2).all()
