@@ -10,9 +10,9 @@ from django.db.models import Sum
 from annotation.outlining import building as outlining
 from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.questions import questions_from_outlines
-from annotation.outlining.review import accept_agreed
+from annotation.outlining.review import accept, review_queue
 from crowd.campaigns import launch
-from crowd.models import Campaign, Sheet
+from crowd.models import Campaign, Item, Sheet
 from crowd.questions import hidden_wanted
 from crowd.simulating import simulate_crowd
 from glyphlab.accounts import administrator
@@ -26,13 +26,14 @@ from training.runs import plan_run, runs_of
 from visual.heatmaps import plan_heatmaps
 from visual.models import Heatmap
 from visual.rating import planning as rating
-from visual.rating.report import rating_report
+from visual.rating.reporting import rating_report
 
 Bar = Callable[[str], AbstractContextManager[Progress]]
 
 RECIPES = ("default", "sketch-a-net-small")
 SUMMARY = f"{__name__}.summarise"
 LEFT_FOR_NEWCOMERS = 24
+LEFT_TO_REVIEW = 20
 MOST_HEATMAPS = 200
 
 
@@ -69,7 +70,9 @@ def rehearse(
     outlines.refresh_from_db()
     crowd("Simulated crowd outlines", outlines)
     consensus_iou = step("Measuring the consensus", plan_analysis(outlines))["mean_iou"]
-    accept_agreed(outlines, outlines.options["agreement"], user=None)  # the doubtful ones are left in the queue
+    # The doubtful ones are left in the queue, and for newcomers a few more.
+    agreed = review_queue(outlines, [Item.State.AGREED]).filter(flag="", certainty__gte=outlines.options["agreement"])
+    accept(outlines, list(agreed.values_list("pk", flat=True))[LEFT_TO_REVIEW if leave_open else 0 :], user=None)
 
     frozen = step(
         "Freezing a dataset", plan_dataset(project, "Accepted outlines", Selection(accepted_only=True, seed=seed))
@@ -82,7 +85,8 @@ def rehearse(
         runs.append(run)
     step("Rendering heatmaps", plan_heatmaps(runs, MOST_HEATMAPS))
 
-    made = step("Preparing the ratings", rating.plan_campaign(runs[0], runs[1], rating.Plan("Rate the robots")))
+    study = rating.Plan("Rate the robots", [run.pk for run in runs])
+    made = step("Preparing the ratings", rating.plan_campaign(project, study))
     ratings = project.campaigns.get(pk=made["campaign"])
     crowd("Simulated raters judge", ratings)
     left_out = [f"Left out of the campaign: {line}." for line in outlines.options["left_out"]] + describe_left_out(
@@ -94,7 +98,8 @@ def rehearse(
 
 def summarise(progress: Progress, campaign: int, findings: dict[str, Any]) -> dict[str, Any]:
     ratings = Campaign.objects.get(pk=campaign)
-    project, report = ratings.project, rating_report(ratings)
+    project, report = ratings.project, rating_report(ratings, commented=[])
+    compared = report.findings.comparisons[0] if report else None
     runs = runs_of(project).order_by("pk")
     return {
         "project": project.slug,
@@ -104,8 +109,8 @@ def summarise(progress: Progress, campaign: int, findings: dict[str, Any]) -> di
         "runs": len(runs),
         "scores": [{"run": run.pk, "name": run.name, **run.scores} for run in runs],
         "heatmaps": Heatmap.objects.filter(run__in=runs).count(),
-        "ks_p": report.ks_p if report else None,
-        "paired_p": report.paired.p if report and report.paired else None,
+        "ks_p": compared.ks_p if compared else None,
+        "paired_p": compared.test.p if compared and compared.test else None,
         "verdict": report.verdict if report else "Nothing was rated.",
         **findings,
     }

@@ -6,13 +6,15 @@ from crowd.progress import campaign_standing
 from glyphlab.models import Project
 from glyphlab.stages import Stage, Standing, register_stage
 from glyphlab.templatetags.dashboard import counted
-from training.runs import runs_of, trained
+from visual.heatmaps import runs_to_explain
 from visual.models import Heatmap
 from visual.rating import KIND
 
 
 def register() -> None:
-    register_stage(Stage(60, "See where they look", _heatmaps, {"Heatmaps": "visual:heatmaps"}))
+    register_stage(
+        Stage(60, "See where they look", _heatmaps, {"Heatmaps": "visual:heatmaps", "Glyph maps": "visual:maps"})
+    )
     register_stage(Stage(70, "Have raters judge the heatmaps", _rating, {"Rating campaigns": "visual:campaigns"}))
     register_stage(Stage(80, "Read the report", _report, {}))
 
@@ -26,7 +28,7 @@ def _heatmaps(project: Project) -> Standing:
         return Standing("done", f"{counted(count, 'heatmap')}.", "See the heatmaps", url)
     return (
         Standing("ready", purpose, "Render heatmaps", url)
-        if trained(runs_of(project)).exists()
+        if runs_to_explain(project).exists()
         else Standing("waiting", purpose)
     )
 
@@ -34,9 +36,9 @@ def _heatmaps(project: Project) -> Standing:
 def _rating(project: Project) -> Standing:
     if campaign := project.campaigns.filter(kind=KIND).order_by("pk").last():
         return campaign_standing(campaign)
-    purpose = "Raters compare two runs' heatmaps, never knowing which is which."
-    if trained(runs_of(project)).count() < 2:
-        return Standing("waiting", f"{purpose} It takes two trained runs.")
+    purpose = "Raters compare the heatmaps of runs or methods, never knowing which is which."
+    if not runs_to_explain(project).exists():
+        return Standing("waiting", f"{purpose} It takes a trained network.")
     return Standing("ready", purpose, "Start a campaign", reverse("visual:new-campaign", args=[project.slug]))
 
 

@@ -1,4 +1,4 @@
-// The rating task, in three steps: one heatmap alone, the other alone, then both.
+// The rating task, in up to three steps: one heatmap alone, the other alone, then both.
 
 import { choose, chosen, find, isTyping } from "../crowd/dom.js";
 import { runStudy } from "../crowd/shell.js";
@@ -10,7 +10,10 @@ const root = find(".rating-task", HTMLElement);
 const comment = find("#comment", HTMLInputElement);
 const submit = find("#submit", HTMLButtonElement);
 const submitText = submit.textContent;
-let step = 0;
+const back = find("#back", HTMLElement);
+const asked = [...String(root.dataset.asked)].map(Number);
+const [first, last] = [asked[0], asked[asked.length - 1]];
+let step = first;
 
 const options = () => [...form.querySelectorAll("input")].filter(({ name }) => name === QUESTIONS[step]);
 
@@ -20,7 +23,8 @@ function turnTo(next) {
   for (const part of root.querySelectorAll("[data-steps]")) {
     part.toggleAttribute("hidden", !part.getAttribute("data-steps")?.includes(String(step)));
   }
-  submit.textContent = step < 2 ? String(root.dataset.next) : submitText;
+  back.hidden = step === first;
+  submit.textContent = step < last ? String(root.dataset.next) : submitText;
 }
 
 /** @param {{picture: string, width: number, height: number, parts: string}} example */
@@ -33,7 +37,13 @@ function reference({ picture, width, height, parts }) {
   return svg;
 }
 
-find("#back", HTMLElement).addEventListener("click", () => turnTo(step - 1));
+/** The button or option that had the focus is hidden now. @param {number} next */
+function moveTo(next) {
+  turnTo(next);
+  (options().find(({ checked }) => checked) ?? options()[0]).focus({ preventScroll: true });
+}
+
+back.addEventListener("click", () => moveTo(step - 1));
 form.addEventListener("keydown", (event) => {
   const option = isTyping(event) || event.ctrlKey || event.metaKey || event.altKey ? null : options()[Number(event.key) - 1];
   option?.click();
@@ -49,7 +59,7 @@ runStudy({
     const given = [...(draft?.ratings ?? [null, null]), draft?.preference];
     for (const [index, name] of QUESTIONS.entries()) choose(form, name, given[index]);
     comment.value = draft?.comment ?? "";
-    turnTo(0);
+    turnTo(first);
   },
   answer: () => ({
     ratings: [chosen(form, "rating0"), chosen(form, "rating1")],
@@ -58,10 +68,14 @@ runStudy({
   }),
   advance() {
     // Submitting with a rating missing brings the server's message, which says so.
-    if (step === 2 || chosen(form, QUESTIONS[step]) === null) return false;
-    turnTo(step + 1);
-    options()[0].focus({ preventScroll: true });
+    if (chosen(form, QUESTIONS[step]) === null) return false;
+    if (step < last) moveTo(step + 1);
+    else if (step === 2 && !comment.value.trim() && document.activeElement?.matches("[type=radio]")) comment.focus();
+    else return false;
     return true;
   },
-  showFeedback() {},
+  showFeedback() {
+    // The lesson speaks of both robots.
+    for (const image of root.querySelectorAll(".heatmap")) image.parentElement?.removeAttribute("hidden");
+  },
 });

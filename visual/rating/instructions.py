@@ -11,7 +11,7 @@ from annotation.geometry import Box, box_round, svg_path
 from annotation.images import to_jpeg
 from crowd.kinds import Json
 from glyphlab.files import data_url
-from visual.heatmaps import overlay
+from visual.pictures import overlay
 from visual.rating.staged_heat import heat_away_from, heat_on
 
 

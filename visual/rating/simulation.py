@@ -3,7 +3,7 @@
 from random import Random
 
 from crowd.kinds import Behaviour, Json
-from visual.rating import PREFERENCES, SCALE
+from visual.comparison.study import PREFERENCES, SCALE
 
 NOISE = {Behaviour.CAREFUL: 0.6, Behaviour.SLOPPY: 1.3, Behaviour.CONFUSED: 0.6}
 CONFUSED_SHARE = 0.3

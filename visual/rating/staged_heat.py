@@ -13,12 +13,18 @@ def heat_on(target: np.ndarray) -> np.ndarray:
 
 
 def heat_away_from(target: np.ndarray, ink: np.ndarray) -> np.ndarray:
-    """A blob far from the target, on as little ink as can be."""
+    """A blob far from the target, on as little ink as can be.
+
+    Where there is room it is as large as the one on the target, or the quiz would teach that more colour is better.
+    """
     reach = max(target.shape) / 9
-    remoteness = distance_transform_edt(~target) / reach - 3 * gaussian_filter(ink.astype(np.float32), reach)
-    row, column = np.unravel_index(remoteness.argmax(), target.shape)
+    distance = distance_transform_edt(~target) / reach
+    row, column = np.unravel_index((distance - 3 * gaussian_filter(ink * 1.0, reach)).argmax(), target.shape)
     rows, columns = np.indices(target.shape)
-    return np.exp(-((rows - row) ** 2 + (columns - column) ** 2) / (2 * reach**2))
+    cost = np.hypot(rows - row, columns - column) / reach + 10 * (1 - distance).clip(0)
+    area = max(1, min((heat_on(target) >= IMPORTANT).sum(), (distance >= 1).sum()))
+    cost -= cost.min()
+    return np.asarray(IMPORTANT ** ((cost / max(np.sort(cost, axis=None)[area - 1], 1e-6)) ** 3))
 
 
 def match(heat: np.ndarray, target: np.ndarray) -> float:

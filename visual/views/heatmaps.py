@@ -1,57 +1,68 @@
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation.images import to_jpeg
 from glyphlab.access import MemberRequest, project_view
+from glyphlab.downloads import attachment
+from glyphlab.errors import Refusal
 from glyphlab.files import jpeg_response
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
 from glyphlab.paging import page_of
-from training.runs import runs_of, trained
-from visual.heatmaps import FUNCTION, glyph_picture, overlay, plan_heatmaps
+from visual.explain.overlays import STYLES
+from visual.forms import GalleryForm, latest_runs
+from visual.gallery import filtered, rendered, rows_of
+from visual.heatmaps import latest_job, plan_heatmaps, runs_to_explain
 from visual.models import Heatmap
+from visual.paper_figure import FORMATS, MOST_GLYPHS, paper_figure
+from visual.pictures import glyph_picture, overlay
 
-MOST_RUNS = 4
-MOST_GLYPHS = 1000
+GLYPHS_A_JOB = 2000
+
+
+def _choice(request: MemberRequest) -> GalleryForm:
+    data = request.GET.copy()
+    if "runs" not in data:  # so that the form shows them ticked
+        data.setlist("runs", [str(run.pk) for run in latest_runs(runs_to_explain(request.project), 4)])
+    return GalleryForm(request.project, data)
 
 
 @project_view
 def gallery(request: MemberRequest, project: Project) -> HttpResponse:
-    """The latest runs of one dataset, side by side."""
-    datasets = {str(run.dataset_id): run.dataset for run in trained(runs_of(project))}
-    dataset = datasets.get(request.GET.get("dataset", "")) or next(iter(datasets.values()), None)
-    if not dataset:
-        return render(request, "visual/heatmaps.html")
-    runs = list(trained(runs_of(project)).filter(dataset=dataset)[:MOST_RUNS])[::-1]
+    choice = _choice(request)
+    if not choice.is_valid():
+        return render(request, "visual/heatmaps.html", {"form": choice})
     if request.method == "POST":
-        send(plan_heatmaps(runs, MOST_GLYPHS))
+        send(plan_heatmaps(choice.runs, GLYPHS_A_JOB, choice.kind, filtered(choice)))
         return redirect(request.get_full_path())
-    samples = page_of(request, dataset.samples.filter(heatmaps__run__in=runs).distinct().order_by("label", "pk"), 36)
-    found = {
-        (each.run_id, each.sample_id): each for each in Heatmap.objects.filter(run__in=runs, sample__in=list(samples))
-    }
-    codes = [sign["code"] for sign in dataset.signs]
-    rows = [
-        (
-            codes[sample.label],
-            [(run, each, codes[each.predicted]) for run in runs if (each := found.get((run.pk, sample.pk)))],
-        )
-        for sample in samples
-    ]
+    samples = page_of(request, rendered(choice), 36)
     context = {
-        "datasets": datasets.values(),
-        "dataset": dataset,
-        "runs": runs,
+        "form": choice,
+        "runs": choice.runs,
+        "formats": list(FORMATS),
         "samples": samples,
-        "rows": rows,
-        "incomplete": len(found) < len(runs) * max(len(samples), 1),
-        "job": project.jobs.filter(function=FUNCTION).order_by("pk").last(),
+        "rows": rows_of(choice, list(samples)),
+        "kind": choice.kind.in_words(choice.dataset),
+        "rendered": samples.paginator.count,
+        "tested": filtered(choice).count(),
+        "job": latest_job(project),
     }
     return render(request, "visual/heatmaps.html", context)
 
 
 @project_view
-def picture(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    heatmaps = Heatmap.objects.select_related("sample__outline__glyph__page")
-    heatmap = get_object_or_404(heatmaps, run__dataset__project=project, pk=pk)
-    return jpeg_response(to_jpeg(overlay(glyph_picture(heatmap.sample), heatmap.heat)))
+def figure(request: MemberRequest, project: Project) -> HttpResponse:
+    choice, file_format = _choice(request), request.GET.get("format", "")
+    if not choice.is_valid():
+        raise Refusal("Choose the heatmaps in the gallery first.")
+    ticked = [pk for pk in request.GET.getlist("glyphs") if pk.isdecimal() and len(pk) < 18][: MOST_GLYPHS + 1]
+    content = paper_figure(choice, rows_of(choice, list(rendered(choice).filter(pk__in=ticked))), file_format)
+    return attachment(f"heatmaps.{file_format}", FORMATS[file_format], content)
+
+
+@project_view
+def picture(request: MemberRequest, project: Project, pk: int, style: str) -> HttpResponse:
+    heatmap = get_object_or_404(Heatmap.objects.select_related("sample__dataset"), run__dataset__project=project, pk=pk)
+    if style not in STYLES:
+        raise Http404
+    return jpeg_response(to_jpeg(overlay(glyph_picture(heatmap.sample.dataset, heatmap.sample), heatmap.heat, style)))

@@ -1,0 +1,1 @@
+"""The statistics of a rating study. Plain Python: arrays in, frozen dataclasses out."""

@@ -1,0 +1,1 @@
+"""The rating report: one document for a campaign's judgments and for a table from anywhere."""
