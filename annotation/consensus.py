@@ -45,10 +45,15 @@ def _polygons(parent: pyclipper.PyPolyNode) -> Iterator[shapely.Polygon]:
             yield from _polygons(hole)
 
 
-def agreement(regions: Sequence[Region]) -> float:
-    """The highest f-measure at which one outline agrees with enough others to make a quorum. For two, their f."""
+def agreement(regions: Sequence[Region], fused: Region) -> float:
+    """The highest f-measure at which a quorum agrees with one outline and with the consensus. For two, their f.
+
+    Both matter: of four outlines, two good ones can agree while two loose ones make the consensus.
+    """
     count = len(regions)
     f = np.eye(count)
     for first, second in combinations(range(count), 2):
         f[first, second] = f[second, first] = overlap(regions[first], regions[second]).f
+    if count > 2:
+        f = np.minimum(f, [overlap(region, fused).f for region in regions])
     return float(np.sort(f, axis=1)[:, -quorum(count)].max())

@@ -51,9 +51,17 @@ def repair(geometry: shapely.Geometry) -> Region:
 
 def combine(rings: Iterable[tuple[np.ndarray, bool]]) -> Region:
     """The region of rings given as points and whether each is a hole. Larger rings lie beneath smaller ones."""
-    shapes = [(repair(shapely.polygons(points)), hole) for points, hole in rings if len(points) >= 3]
+    return paint(sorted(shapes_of(rings), key=lambda pair: -pair[0].area))
+
+
+def shapes_of(rings: Iterable[tuple[np.ndarray, bool]]) -> list[tuple[Region, bool]]:
+    return [(repair(shapely.polygons(points)), hole) for points, hole in rings if len(points) >= 3]
+
+
+def paint(shapes: Iterable[tuple[Region, bool]]) -> Region:
+    """In order: a hole cuts what came before it."""
     region: Region | None = None
-    for shape, hole in sorted(shapes, key=lambda pair: -pair[0].area):
+    for shape, hole in shapes:
         if region is not None:
             region = region.difference(shape) if hole else region.union(shape)
         elif not hole:
@@ -79,7 +87,7 @@ def to_wkt(region: Region) -> str:
 
 def rings_of(region: Region, origin: tuple[float, float] = (0, 0)) -> Iterator[dict[str, Any]]:
     """As the editor holds them: points measured from `origin`, and whether the ring is a hole."""
-    for polygon in shapely.get_parts(region):
+    for polygon in sorted(shapely.get_parts(region), key=lambda part: -part.envelope.area):  # islands after lakes
         for index, ring in enumerate(shapely.get_rings(polygon)):
             yield {"points": (shapely.get_coordinates(ring)[:-1] - origin).round(2).tolist(), "hole": index > 0}
 

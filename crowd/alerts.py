@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from crowd.leasing import items_with_room
 from crowd.models import Campaign, Item, Participant
-from crowd.pay import can_afford_a_sheet
+from crowd.pay import can_afford
 from crowd.questions import questions_of, with_misses
 from glyphlab.models import Membership
 
@@ -25,8 +25,8 @@ def alerts(campaign: Campaign) -> dict[str, str]:
     if campaign.state != Campaign.State.RUNNING:
         return found
 
-    people = campaign.participants.exclude(status=Participant.Status.QUIZ).aggregate(
-        all=Count("pk"),
+    people = campaign.participants.aggregate(
+        all=Count("pk", filter=~Q(status=Participant.Status.QUIZ)),
         failed=Count("pk", filter=Q(status=Participant.Status.SCREENED_OUT)),
         starved=Count("pk", filter=Q(ending=Participant.Ending.NO_TESTS)),
     )
@@ -41,7 +41,7 @@ def alerts(campaign: Campaign) -> dict[str, str]:
     if items_with_room(campaign).exists():
         last_sheet = campaign.sheets.order_by("-pk").values_list("opened_at", flat=True).first()
         last_activity = max(time for time in (last_sheet, campaign.opened_at, campaign.created_at) if time)
-        if not can_afford_a_sheet(campaign):
+        if not can_afford(campaign, campaign.pay):
             found["budget"] = "Work has stopped, as the budget is used up. Raise it under Settings to go on."
         elif timezone.now() - last_activity > STALL and not campaign.project.rehearsal:
             found["stalled"] = "Work has stalled: nobody has taken a sheet for two hours. Recruit more participants."

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F
 from django.utils import timezone
 
 from crowd.kinds import Json
@@ -13,7 +12,7 @@ from crowd.launch_checks import launch_checks
 from crowd.locking import locked
 from crowd.models import Campaign, Item, new_code, new_token
 from crowd.pay import money, pay_what_is_owed
-from crowd.redundancy import reassess
+from crowd.redundancy import reassess, reopen_disputed
 from crowd.trust import review_everyone
 from glyphlab.errors import Refusal
 
@@ -46,9 +45,9 @@ def launch(campaign: Campaign, *, pilot: bool = False) -> None:
         work = campaign.items.filter(role=Item.Role.WORK)
         if pilot:
             campaign.pilot_last_item = max(work.order_by("pk").values_list("pk", flat=True)[:PILOT_ITEMS])
-        work.filter(state=Item.State.DISPUTED, judged__lt=F("needed")).update(state=Item.State.OPEN)  # cut short
         campaign.state, campaign.opened_at = State.RUNNING, timezone.now()
         campaign.save(update_fields=["state", "opened_at", "pilot_last_item"])
+        reopen_disputed(campaign)
 
 
 def end_pilot(campaign: Campaign) -> None:
@@ -89,6 +88,8 @@ def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json)
             campaign.items.filter(role=Item.Role.WORK).update(needed=campaign.min_judgments)
         pay_what_is_owed(campaign)
         campaign.save()
+        if "max_judgments" in changed:
+            reopen_disputed(campaign)
         if changed & {"min_accuracy", "min_test_answers"}:
             review_everyone(campaign)
 

@@ -5,9 +5,10 @@ import re
 from django.utils.translation import gettext as _
 
 from crowd.judging import clean_text
+from crowd.leasing import items_with_room
 from crowd.locking import locked
 from crowd.models import Campaign, Consent, Participant
-from crowd.pay import money
+from crowd.pay import can_afford, money
 from crowd.sheets import close_sheet_in_hand
 from crowd.trust import review_status
 from glyphlab.errors import Refusal
@@ -39,6 +40,13 @@ def consent_text(campaign: Campaign) -> str:
     return "\n\n".join([campaign.consent_text or standard, checks, pay])
 
 
+def require_room(campaign: Campaign) -> None:
+    """Nobody is asked to consent to a study that has nothing for them."""
+    running = campaign.state == Campaign.State.RUNNING
+    if not (running and can_afford(campaign, campaign.pay) and items_with_room(campaign).exists()):
+        raise Refusal(_("This study is not taking new participants at the moment."))
+
+
 def join(
     campaign: Campaign, external_id: str = "", references: dict[str, str] | None = None, simulated: str = ""
 ) -> Participant:
@@ -48,11 +56,14 @@ def join(
     with locked(campaign.pk) as campaign:
         if external_id and (known := campaign.participants.filter(external_id=external_id).first()):
             return known
-        if campaign.state != Campaign.State.RUNNING:
-            raise Refusal(_("This study is not taking new participants at the moment."))
+        require_room(campaign)
         consent, _created = Consent.objects.get_or_create(campaign=campaign, text=consent_text(campaign))
         return campaign.participants.create(
-            external_id=external_id, references=references or {}, simulated=simulated, consent=consent
+            external_id=external_id,
+            references=references or {},
+            simulated=simulated,
+            consent=consent,
+            agreed_pay=campaign.pay,
         )
 
 

@@ -1,6 +1,5 @@
 """Taking an answer."""
 
-import math
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,6 +13,7 @@ from crowd.kinds import Grade, Json, kind_of
 from crowd.leasing import Turn, open_sheet
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Lease, Participant, Sheet
+from crowd.pace import require_time_for
 from crowd.prepared import by_key, save_fields
 from crowd.redundancy import reassess
 from crowd.sheets import close_sheet
@@ -24,14 +24,6 @@ MAX_TEXT = 2000
 
 _campaigns, _items, _judgments = by_key(Campaign), by_key(Item), by_key(Judgment)
 _leases, _participants, _sheets = by_key(Lease), by_key(Participant), by_key(Sheet)
-
-
-class TooSoon(Refusal):
-    """The sheet's last answer came before its minimum time. The same answer is welcome after `seconds`."""
-
-    def __init__(self, seconds: float) -> None:
-        super().__init__(_("That was quick. Please look over your answer. It will be sent in a moment."))
-        self.seconds = math.ceil(seconds)
 
 
 class NotYours(Refusal):
@@ -64,12 +56,13 @@ def submit(token: str, lease_id: int, raw: Json, now: datetime | None = None) ->
         turn = None
         if earlier := _judgments(lease_id):
             answer = earlier[0].answer
-        elif lease.participant.barred:
+        elif lease.participant.barred or lease.sheet.given_up:
             raise NotYours
         else:
             if lease.item.truth != truth or lease.item.state == Item.State.WITHDRAWN:  # edited a moment ago
                 grade = grade_answer(lease.item, lease.secret, answer)
-            _hold_back_if_hasty(campaign, lease.sheet, now)
+            if lease.sheet.answered == lease.sheet.size - 1:
+                require_time_for(lease.sheet.size, campaign, lease.sheet, now)
             _record(campaign, lease, answer, comment, grade, now)
             turn = _advance(campaign, lease.participant, lease.sheet, now)
     return Receipt(quiz_feedback(lease.item, lease.secret, answer) if lease.sheet.is_quiz else None, turn)
@@ -98,12 +91,6 @@ def quiz_feedback(item: Item, secret: Json, answer: Json) -> Json | None:
     if item.role == Item.Role.QUIZ and (grade := grade_answer(item, secret, answer)):
         return {"passed": grade.passed, **kind_of(item.campaign).feedback(item, secret, answer)}
     return None
-
-
-def _hold_back_if_hasty(campaign: Campaign, sheet: Sheet, now: datetime) -> None:
-    least = campaign.min_seconds * min(sheet.size / campaign.sheet_size, 1)
-    if sheet.answered == sheet.size - 1 and (wait := least - (now - sheet.opened_at).total_seconds()) > 0:
-        raise TooSoon(wait)
 
 
 def _record(campaign: Campaign, lease: Lease, answer: Json, comment: str, grade: Grade | None, now: datetime) -> None:
@@ -141,9 +128,9 @@ def _advance(campaign: Campaign, participant: Participant, sheet: Sheet, now: da
     if on_time:
         sheet.seconds = (now - sheet.opened_at).total_seconds()
     close_sheet(campaign, participant, sheet)
-    if not finished:
+    if not finished and participant.status == Participant.Status.QUIZ:
         return None
-    # Only now: being stopped in mid-sheet would tell which item was the test.
+    # Only once the sheet is over: being stopped in the middle of one would tell which item was the test.
     review_status(campaign, participant)
     if not on_time:  # they may hold a newer sheet by now
         return None

@@ -12,7 +12,8 @@ from crowd.expiry import expire_sheets
 from crowd.kinds import kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Lease, Participant, Sheet
-from crowd.pay import can_afford_a_sheet
+from crowd.pace import require_time_for
+from crowd.pay import can_afford, price_for
 from crowd.prepared import Prepared, save_fields
 
 Ending = Participant.Ending
@@ -30,19 +31,25 @@ class Turn:
     leases: tuple[Lease, ...] = ()
 
 
-def next_turn(participant: Participant, now: datetime | None = None) -> Turn:
-    """The sheet that the participant already holds, or else a new one."""
+def next_turn(participant: Participant, now: datetime | None = None, resume: int | None = None) -> Turn:
+    """The sheet that the participant already holds, or else a new one.
+
+    `resume` names a lease that they have half answered. It is handed back even if it has expired.
+    """
     now = now or timezone.now()
     with locked(participant.campaign_id) as campaign:
         expire_sheets(campaign, now)
         participant.refresh_from_db()
         if participant.barred or participant.ending:
             return Turn(campaign, participant)
-        sheet = participant.sheets.order_by("pk").last()
-        # An expired quiz is handed back too, so that waiting brings no fresh questions.
-        if sheet and (sheet.live or participant.status == Participant.Status.QUIZ):
-            leases = sheet.leases.filter(judgment=None).select_related("item").order_by("pk")
-            return Turn(campaign, participant, sheet, tuple(leases))
+        if sheet := participant.sheets.order_by("pk").last():
+            # An expired quiz is handed back too, so that waiting brings no fresh questions.
+            whole = sheet.live or participant.status == Participant.Status.QUIZ
+            unanswered = sheet.leases.filter(judgment=None).select_related("item").order_by("pk")
+            if leases := tuple(lease for lease in unanswered if whole or (lease.pk == resume and not sheet.given_up)):
+                return Turn(campaign, participant, sheet, leases)
+            if sheet.given_up:  # or leaving before the last item would be a way round the minimum time
+                require_time_for(sheet.answered, campaign, sheet, now)
         return open_sheet(campaign, participant, now)
 
 
@@ -67,7 +74,7 @@ def open_sheet(campaign: Campaign, participant: Participant, now: datetime) -> T
         participant=participant,
         is_quiz=is_quiz,
         size=len(items),
-        price=campaign.pay,
+        price=price_for(campaign, participant),
         opened_at=now,
         expires_at=now + timedelta(minutes=campaign.lease_minutes),
     )
@@ -100,7 +107,7 @@ def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool, r
         return Ending.CLOSED
     if room < 2:
         return Ending.CAP
-    if not can_afford_a_sheet(campaign):
+    if not can_afford(campaign, price_for(campaign, participant)):
         return Ending.BUDGET
 
     count = min(campaign.sheet_size, room) - 1

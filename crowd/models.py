@@ -151,6 +151,7 @@ class Participant(models.Model):
     references = models.JSONField(default=dict)  # the platform's study and session IDs
     simulated = models.CharField(max_length=20, blank=True)  # the behaviour; empty for a person
     consent = models.ForeignKey(Consent, models.RESTRICT)
+    agreed_pay = models.PositiveIntegerField(default=0)  # what they consented to, and the least that a sheet earns them
     joined_at = models.DateTimeField(auto_now_add=True)
     erased = models.BooleanField(default=False)
 
@@ -184,6 +185,7 @@ class Sheet(models.Model):
     answered = models.PositiveSmallIntegerField(default=0)
     opened_at = models.DateTimeField()
     expires_at = models.DateTimeField(null=True)  # set for as long as its leases are live
+    given_up = models.BooleanField(default=False)  # left, rather than expired, so it takes no late answers
     seconds = models.FloatField(null=True)  # how long it took, if it was finished on time
     price = models.PositiveIntegerField()
     earned = models.PositiveIntegerField(default=0)

@@ -1,5 +1,7 @@
 """What sheets earn, inside a budget that is never exceeded. Callers hold the campaign's lock and save the campaign."""
 
+from django.db.models import F
+
 from crowd.models import Campaign, Participant, Sheet
 from crowd.prepared import save_fields
 
@@ -16,10 +18,14 @@ def reserve(campaign: Campaign) -> int:
     return max(campaign.pay, round((campaign.budget or 0) * RESERVE_SHARE))
 
 
-def can_afford_a_sheet(campaign: Campaign) -> bool:
-    if not campaign.pay or campaign.budget is None:
+def can_afford(campaign: Campaign, price: int) -> bool:
+    if not price or campaign.budget is None:
         return True
-    return campaign.committed + campaign.pay <= campaign.budget - reserve(campaign)
+    return campaign.committed + price <= campaign.budget - reserve(campaign)
+
+
+def price_for(campaign: Campaign, participant: Participant) -> int:
+    return max(campaign.pay, participant.agreed_pay)
 
 
 def settle(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
@@ -30,9 +36,9 @@ def settle(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
     participant.earned += paid
     sheet.earned += paid
     sheet.owed = unpaid - paid
-    save_fields(sheet, "answered", "expires_at", "seconds", "earned", "owed")
+    save_fields(sheet, "answered", "given_up", "expires_at", "seconds", "earned", "owed")
     if paid:
-        save_fields(participant, "earned")
+        Participant.objects.filter(pk=participant.pk).update(earned=F("earned") + paid)  # the caller's copy may be old
 
 
 def pay_what_is_owed(campaign: Campaign) -> None:

@@ -64,16 +64,18 @@ def edit_question(question: Item, truth: list[Json]) -> None:
 
 
 def withdraw_question(question: Item) -> None:
-    """Answers to it count no more. One that nobody has had becomes a real item."""
+    """Answers to it count no more. Where it had taken a real item's place, that comes back."""
     with locked(question.campaign_id) as campaign:
-        twin = campaign.items.filter(subject=question.subject, role=Item.Role.WORK)
-        if question.leases.exists() or twin.exists() or not kind_of(campaign).tests_can_be_work:
-            question.state = Item.State.WITHDRAWN
-            question.save(update_fields=["state"])
-            _grade_again(campaign, question)
-        else:
-            question.role, question.truth, question.needed = Item.Role.WORK, [], campaign.min_judgments
-            question.save(update_fields=["role", "truth", "needed"])
+        pool = questions_of(campaign).filter(role=question.role)
+        if not pool.filter(pk=question.pk).exists():
+            return
+        if campaign.state != Campaign.State.DRAFT and question.role == Item.Role.QUIZ and pool.count() == 1:
+            raise Refusal("This is the quiz's last question. Add another before withdrawing it.")
+        pool.filter(pk=question.pk).update(state=Item.State.WITHDRAWN)
+        _grade_again(campaign, question)
+        real = campaign.items.filter(subject=question.subject, role=Item.Role.WORK)
+        if kind_of(campaign).tests_can_be_work and not real.exists():
+            campaign.items.create(subject=question.subject, data=question.data, needed=campaign.min_judgments)
             campaign.size += 1
             campaign.save(update_fields=["size"])
 

@@ -1,6 +1,8 @@
 """How many judgments an item gets: the minimum, then more while they disagree, up to the cap."""
 
-from crowd.kinds import kind_of
+from django.db.models import F, Q
+
+from crowd.kinds import Conclusion, kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from crowd.prepared import Prepared, save_fields
@@ -32,8 +34,12 @@ def wants_another(campaign: Campaign, judgments: int, *, agreed: bool) -> bool:
     return not agreed and judgments < campaign.max_judgments
 
 
+def _conclusion(campaign: Campaign, item: Item) -> Conclusion:
+    return kind_of(campaign).conclude(campaign, item, [judgment.answer for judgment in _counted(item.pk)])
+
+
 def _conclude(campaign: Campaign, item: Item) -> None:
-    conclusion = kind_of(campaign).conclude(campaign, item, [judgment.answer for judgment in _counted(item.pk)])
+    conclusion = _conclusion(campaign, item)
     item.result, item.certainty, item.flag = conclusion.result, conclusion.certainty, conclusion.flag
     item.state = State.AGREED if conclusion.agreed and item.judged >= item.needed else State.DISPUTED
     if item.judged < item.needed:
@@ -45,11 +51,20 @@ def recount(campaign: Campaign, item: Item, change: int) -> None:
     campaign.begun += (item.taken + change > 0) - (item.taken > 0)
     item.judged += change
     item.taken += change
-    item.needed = max(item.taken, campaign.min_judgments)
+    item.needed = max(item.taken, item.needed if item.state == State.OPEN else campaign.min_judgments)
+    if item.state not in (State.ACCEPTED, State.RECHECK):  # there, the result is what the researcher accepted
+        item.result = _conclusion(campaign, item).result if item.judged else {}
     if item.state == State.ACCEPTED and change < 0:
         item.state, item.certainty = State.RECHECK, 0
         item.flag = "A participant behind this was stopped after it had been accepted."
     reassess(campaign, item)
+
+
+def reopen_disputed(campaign: Campaign) -> None:
+    """Under the campaign's lock, once it has reopened or its cap has risen."""
+    unfinished = Q(judged__lt=F("needed")) | Q(judged__lt=campaign.max_judgments)
+    for item in campaign.items.filter(unfinished, role=Item.Role.WORK, state=State.DISPUTED):
+        reassess(campaign, item)
 
 
 def ask_for_more(campaign: Campaign, item_ids: list[int]) -> None:

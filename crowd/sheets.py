@@ -3,8 +3,9 @@
 from django.db.models import F
 
 from crowd.models import Campaign, Item, Participant, Sheet
-from crowd.pay import settle
+from crowd.pay import pay_what_is_owed, settle
 from crowd.prepared import save_fields
+from crowd.redundancy import DECIDED
 
 
 def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> None:
@@ -16,17 +17,20 @@ def close_sheet(campaign: Campaign, participant: Participant, sheet: Sheet) -> N
         sheet.expires_at = None
         campaign.committed -= sheet.price
     settle(campaign, participant, sheet)
+    if before[0] == campaign.budget and campaign.committed < before[0]:  # only a spent budget leaves debts
+        pay_what_is_owed(campaign)
     if (campaign.committed, campaign.begun) != before:
         save_fields(campaign, "committed", "begun")
 
 
 def close_sheet_in_hand(campaign: Campaign, participant: Participant) -> None:
     for sheet in participant.sheets.filter(expires_at__isnull=False):
+        sheet.given_up = not sheet.is_quiz
         close_sheet(campaign, participant, sheet)
 
 
 def _release_leases(campaign: Campaign, sheet: Sheet) -> None:
     items = Item.objects.filter(pk__in=sheet.leases.filter(judgment=None).values("item"), role=Item.Role.WORK)
     items.update(taken=F("taken") - 1)
-    items.exclude(state=Item.State.OPEN).update(needed=F("taken"))  # decided meanwhile: nobody else need look
+    items.filter(state__in=DECIDED).update(needed=F("taken"))  # decided meanwhile: nobody else need look
     campaign.begun -= items.filter(taken=0).count()

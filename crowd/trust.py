@@ -15,6 +15,8 @@ Status = Participant.Status
 def deserved_status(campaign: Campaign, participant: Participant) -> str:
     above_bar = participant.trust is None or participant.trust >= campaign.min_accuracy
     if participant.status in (Status.QUIZ, Status.SCREENED_OUT):
+        if participant.trust is None:  # all their questions were withdrawn, so they get another quiz
+            return Status.QUIZ
         return Status.WORKING if above_bar else Status.SCREENED_OUT
     return Status.WORKING if above_bar or participant.tests_answered < campaign.min_test_answers else Status.STOPPED
 

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from django.utils.translation import gettext as _
 
-from annotation.geometry import Box, Region, clip, combine, crossings, to_wkt
+from annotation.geometry import Box, Region, clip, crossings, paint, shapes_of, to_wkt
 from crowd.kinds import Json, is_one_of
 from glyphlab.errors import Refusal
 
@@ -70,7 +70,7 @@ def drawn_region(rings: Any, box: Box) -> Region:
     ):
         raise Refusal(_("Your outline crosses itself too often. Please draw one line round the glyph."))
 
-    region = combine(((points + box[:2]).round(2), hole) for points, hole in parsed)
+    region = paint(shapes_of(((points + box[:2]).round(2), hole) for points, hole in parsed))
     if region.area < 1:
         raise Refusal(
             _("Your outline encloses nothing. Please go all the way round the glyph, with at least three points.")

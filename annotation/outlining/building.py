@@ -115,10 +115,11 @@ class _Cutter:
         return not any(reasons.values())
 
     def _variants_for(self, glyph: Glyph) -> list[tuple[int, str]]:
-        """As many for every glyph of a sign, or the one that is a variant itself would be known for no test."""
-        variants = self.variants[glyph.sign_id]
-        count = min(MAX_VARIANTS, len(variants) - any(variant.glyph_id for variant in variants))
-        return [(variant.pk, variant.image) for variant in variants if variant.glyph_id != glyph.pk][:count]
+        """Where variants were cut from glyphs, every item lacks one. Else lacking its own would mark it as real."""
+        variants = self.variants[glyph.sign_id][: MAX_VARIANTS + 1]
+        sources = [variant.glyph_id for variant in variants if variant.glyph_id]
+        omitted = glyph.pk if glyph.pk in sources or not sources else Random(glyph.pk).choice(sources)
+        return [(variant.pk, variant.image) for variant in variants if variant.glyph_id != omitted][:MAX_VARIANTS]
 
     def _page(self, glyphs: list[Glyph], wanted: set[int]) -> Iterator[tuple[Glyph, Json]]:
         page = glyphs[0].page

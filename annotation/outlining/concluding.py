@@ -34,7 +34,7 @@ def fuse_marks(marks: Sequence[Json]) -> Json:
     confirmed = fused.area and (len(drawn) > 1 or len(marks) == 1)
     return {
         "outline": to_wkt(fused) if fused.area else None,
-        "agreement": agreement(regions) if confirmed else 0.0,
+        "agreement": agreement(regions, fused) if confirmed else 0.0,
         "variant": variant,
         "variant_share": votes / len(drawn),
         **{name: fmean(mark[name] for mark in drawn) for name in RATINGS},

@@ -3,6 +3,7 @@
 from random import Random
 
 import shapely
+from django.db import transaction
 
 from annotation.geometry import Box, clip, to_wkt
 from annotation.models import Glyph, Outline, Variant
@@ -10,6 +11,7 @@ from crowd.kinds import Json
 from crowd.models import Campaign, Item
 from crowd.questions import add_questions, edit_question, questions_of
 from glyphlab.errors import Refusal
+from glyphlab.models import User
 
 FAIR_QUALITY = 3
 CANDIDATES = 5000
@@ -48,6 +50,18 @@ def make_question(item: Item, truth: list[Json], role: str) -> None:
     if role == Item.Role.HIDDEN and not _variant_glyphs(item.campaign).isdisjoint(_glyphs(item)):
         raise Refusal("This glyph is on show as a variant, so its outline is no secret. Choose another.")
     add_questions(item.campaign, [_question(item, truth)], role)
+
+
+@transaction.atomic
+def draw_question(item: Item, truth: list[Json], role: str, user: User) -> None:
+    """The crowd will not be asked for this glyph, so the drawing becomes its outline unless it has one."""
+    make_question(item, truth, role)
+    for right in truth:
+        outlines = Outline.objects.filter(glyph=(glyph := _glyphs(item)[right["target"]]), current=True)
+        if not outlines.exclude(shape=Outline.Shape.BOX).exists():
+            outlines.update(current=False)
+            source = Outline.Source.RESEARCHER
+            Outline.objects.create(glyph_id=glyph, geometry=right["outline"], source=source, created_by=user)
 
 
 def change_right_answers(question: Item, truth: list[Json]) -> None:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from annotation.models import Outline
 from annotation.outlining import KIND
-from annotation.outlining.questions import change_right_answers, make_question, questions_from_outlines
+from annotation.outlining.questions import change_right_answers, draw_question, questions_from_outlines
 from annotation.views.drawing import editor_data, posted_number, posted_outlines
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
@@ -69,7 +69,7 @@ def draw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     work = get_object_or_404(campaign.items, pk=item, role=Item.Role.WORK)
     if request.method == "POST":
         role = Item.Role.QUIZ if request.POST.get("role") == Item.Role.QUIZ else Item.Role.HIDDEN
-        make_question(work, _right_answers(posted_outlines(request, work)), role)
+        draw_question(work, _right_answers(posted_outlines(request, work)), role, request.user)
         messages.success(request, "The test question is saved.")
         return redirect("annotation:questions", request.project.slug, campaign.pk)
     context = {"item": work, "editor": editor_data(work, [None] * len(work.data["targets"]))}

@@ -194,6 +194,7 @@ class Migration(migrations.Migration):
                 ("external_id", models.CharField(blank=True, max_length=100)),
                 ("references", models.JSONField(default=dict)),
                 ("simulated", models.CharField(blank=True, max_length=20)),
+                ("agreed_pay", models.PositiveIntegerField(default=0)),
                 ("joined_at", models.DateTimeField(auto_now_add=True)),
                 ("erased", models.BooleanField(default=False)),
                 (
@@ -292,6 +293,7 @@ class Migration(migrations.Migration):
                 ("answered", models.PositiveSmallIntegerField(default=0)),
                 ("opened_at", models.DateTimeField()),
                 ("expires_at", models.DateTimeField(null=True)),
+                ("given_up", models.BooleanField(default=False)),
                 ("seconds", models.FloatField(null=True)),
                 ("price", models.PositiveIntegerField()),
                 ("earned", models.PositiveIntegerField(default=0)),

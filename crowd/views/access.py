@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from crowd.kinds import kind_of
 from crowd.models import Campaign
-from glyphlab.access import MemberRequest, View, project_view
+from glyphlab.access import MemberRequest, View, may_edit, project_view
 from glyphlab.models import Project
 
 
@@ -41,4 +41,5 @@ def render_tab(request: MemberRequest, template: str, campaign: Campaign, contex
     urls = {label: reverse(name, args=[request.project.slug, campaign.pk]) for label, name in names.items()}
     current = max((url for url in urls.values() if request.path.startswith(url)), key=len)
     frame = {"campaign": campaign, "section": kind.list_url, "tabs": urls, "current_tab": current}
+    frame["may_edit"] = may_edit(request.user, request.project)
     return render(request, template, frame | context)

@@ -10,10 +10,11 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from crowd.judging import NotYours, TooSoon, submit
+from crowd.judging import NotYours, submit
 from crowd.kinds import Json, kind_of
 from crowd.leasing import Turn, next_turn
 from crowd.models import Participant
+from crowd.pace import TooSoon
 from crowd.pay import money
 from crowd.views.study import COOKIE, View, in_their_language
 from glyphlab.errors import Refusal
@@ -61,7 +62,8 @@ def sheet(request: HttpRequest, token: str) -> Json:
     participant = Participant.objects.filter(token=request.COOKIES.get(COOKIE, ""), campaign__token=token).first()
     if not participant:
         raise NotYours
-    return _shown(next_turn(participant))
+    wishes = posted_answer(request) if request.content_type == "application/json" else {}
+    return _shown(next_turn(participant, resume=wishes.get("resume")))
 
 
 @json_view

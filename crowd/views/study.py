@@ -1,5 +1,6 @@
 """A participant's pages: consent, the task's shell, and the end."""
 
+import hashlib
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -82,16 +83,19 @@ def study(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _consent(request: HttpRequest, campaign: Campaign, external_id: str, references: dict[str, str]) -> HttpResponse:
-    if request.POST.get("consent") == "yes":
+    text = joining.consent_text(campaign)
+    version = hashlib.sha256(text.encode()).hexdigest()
+    # If the terms changed while they were reading, they are shown the new ones.
+    changed = request.POST.get("version", version) != version
+    if request.POST.get("consent") == "yes" and not changed:
         return _remember(joining.join(campaign, external_id, references))
-    if request.method == "POST":
+    if request.POST.get("consent") == "no":
         reason = _("You chose not to take part. Nothing about you has been recorded.")
         return _page(request, "turned_away", campaign, reason=reason, completion=recruiting.completion(campaign, None))
-    if campaign.state != Campaign.State.RUNNING:
-        raise Refusal(_("This study is not taking new participants at the moment."))
+    joining.require_room(campaign)
     pay, seconds = money(campaign.pay, campaign.currency), median_seconds(campaign)
     minutes = max(1, round(seconds / 60)) if seconds else None
-    return _page(request, "consent", campaign, text=joining.consent_text(campaign), pay=pay, minutes=minutes)
+    return _page(request, "consent", campaign, text=text, version=version, changed=changed, pay=pay, minutes=minutes)
 
 
 def _their_page(request: HttpRequest, campaign: Campaign, participant: Participant) -> HttpResponse:

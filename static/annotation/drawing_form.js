@@ -8,7 +8,9 @@ const field = find("[name=drawings]", HTMLInputElement);
 const form = /** @type {HTMLFormElement} */ (field.form);
 const block = JSON.parse(find("#editor-data", HTMLElement).textContent ?? "");
 const editor = new Editor(find(".editor", HTMLElement));
-const drawings = block.drawings.map((/** @type {any} */ rings) => new Drawing(rings));
+// A drawing that the server refused comes back with the page that says why.
+const refused = document.querySelector(".notice.error") && sessionStorage.getItem(location.pathname);
+const drawings = (refused ? JSON.parse(refused) : block.drawings).map((/** @type {any} */ rings) => new Drawing(rings));
 
 editor.load(block);
 editOneOf(editor, drawings, 0);
@@ -17,6 +19,7 @@ form.addEventListener("change", ({ target }) => {
 });
 form.addEventListener("submit", () => {
   field.value = JSON.stringify(drawings.map((/** @type {Drawing} */ drawing) => drawing.rings));
+  sessionStorage.setItem(location.pathname, field.value);
 });
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) find(".primary", HTMLButtonElement, form).click();

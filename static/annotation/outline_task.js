@@ -79,6 +79,6 @@ runStudy({
   showFeedback({ truths, worst }) {
     editor.viewport.fit();
     turnTo(worst, truths[worst]);
-    editor.svg.scrollIntoView({ block: "nearest" });
+    editor.svg.scrollIntoView({ block: "center" });
   },
 });

@@ -52,7 +52,12 @@ function freeze(frozen) {
 
 /** @returns {Promise<Sheet>} */
 async function fetchSheet() {
-  const reply = await post(`${texts.endpoint}sheet/`, String(texts.csrf), {}, () => showSection("loading"));
+  const wishes = { resume: drafts.current?.id };
+  const reply = await post(`${texts.endpoint}sheet/`, String(texts.csrf), wishes, () => showSection("loading"));
+  if (reply.status === 429) {
+    showSection("loading");
+    return pause(reply.body.wait).then(fetchSheet);
+  }
   return reply.status === 200 ? reply.body : reload();
 }
 
@@ -66,7 +71,6 @@ async function send(id, answer) {
   for (;;) {
     const reply = await post(`${texts.endpoint}answers/${id}/`, String(texts.csrf), answer, () => {
       say(texts.offline, "warning");
-      if (form.hidden) showSection("loading");
     });
     if (reply.status !== 429) {
       drafts.current = [200, 410].includes(reply.status) ? null : { id, answer, submitted: false };
@@ -120,10 +124,12 @@ async function work(task, item) {
  */
 async function teach(task, feedback) {
   form.oninput = null;
-  task.showFeedback(feedback);
   say(feedback.message, feedback.passed ? "success" : "error");
-  [submitButton.hidden, continueButton.hidden] = [true, false];
-  continueButton.focus();
+  [submitButton.hidden, continueButton.hidden, continueButton.disabled] = [true, false, true];
+  task.showFeedback(feedback);
+  await pause(0.5); // or the second half of a double click on Submit would skip the lesson
+  continueButton.disabled = false;
+  continueButton.focus({ preventScroll: true });
   await once(continueButton, "click");
   [submitButton.hidden, continueButton.hidden] = [false, true];
 }
@@ -141,7 +147,7 @@ export async function runStudy(task) {
   document.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !form.hidden) {
       event.preventDefault();
-      (submitButton.hidden ? continueButton : submitButton).click();
+      if (!event.repeat) (submitButton.hidden ? continueButton : submitButton).click();
     }
   });
   find("#show-instructions", HTMLElement).addEventListener("click", async () => {
@@ -153,7 +159,10 @@ export async function runStudy(task) {
   if (!("started" in texts)) await readInstructions();
   // An answer that was on its way when the page closed goes first: its lease may have lapsed since.
   const unsent = drafts.current;
-  if (unsent?.submitted) await send(unsent.id, unsent.answer);
+  if (unsent?.submitted) {
+    showSection("loading");
+    await send(unsent.id, unsent.answer);
+  }
 
   for (let sheet = await fetchSheet(); sheet.state !== "over"; ) {
     document.querySelector("#earned")?.replaceChildren(sheet.earned);

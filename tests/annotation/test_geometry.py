@@ -80,8 +80,16 @@ def test_the_consensus_is_what_at_least_half_marked(outlines):
     assert (shapely.contains_xy(fused, x, y) == (votes * 2 >= len(outlines))).all()
 
 
+def agreed(*outlines):
+    return agreement(outlines, fuse(outlines))
+
+
+def test_two_good_outlines_do_not_vouch_for_the_consensus_of_two_loose_ones():
+    assert agreed(shapely.box(0, 0, 25, 60), square, shapely.box(0, 0, 60, 25), square) < 0.5
+
+
 def test_agreement_needs_a_quorum():
     far = [shapely.box(20 * step, 50, 20 * step + 10, 60) for step in range(3)]
-    assert agreement([square, shapely.box(2, 0, 12, 10)]) == pytest.approx(0.8)
-    assert agreement([square, far[0], square]) == 1
-    assert agreement([square, square, *far]) == 0
+    assert agreed(square, shapely.box(2, 0, 12, 10)) == pytest.approx(0.8)
+    assert agreed(square, far[0], square) == 1
+    assert agreed(square, square, *far) == 0

@@ -145,6 +145,8 @@ def test_touch_on_a_phone_with_a_pinch(site, new_page):
     snap(page, "outline-phone")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert_same(submitted(site, page), shapely.box(40, 40, 80, 80), pixels=1.5)
+    expect(page.locator("#continue")).to_be_focused()
+    expect(page.locator(".truth")).to_be_in_viewport(ratio=0.9)
 
 
 def test_a_pen(site, new_page):

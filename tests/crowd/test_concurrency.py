@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from threading import Barrier
 
 import requests
 
@@ -42,7 +43,7 @@ print(json.dumps({
 PEOPLE = 12
 
 
-def take_part(url, number):
+def take_part(url, number, everyone_in):
     """Two browsers share each ID, so every request races with its twin. Returns the acknowledged leases."""
     browser, random, acknowledged = requests.Session(), Random(number), set()
     browser.trust_env = False
@@ -50,6 +51,7 @@ def take_part(url, number):
     browser.get(link).raise_for_status()
     browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
     browser.post(link, {"consent": "yes"}).raise_for_status()
+    everyone_in.wait()
     while items := browser.post(url + "sheet/").json().get("items"):
         for item in items:
             rings = FAR_CORNER if random.random() < 0.7 else [{"points": [[9, 9], [30, 9], [30, 30]]}]
@@ -62,9 +64,11 @@ def test_no_race_over_assigns_counts_twice_or_overspends(each_set_up, tmp_path):
     each_set_up.environment["GLYPHLAB_PUBLIC_URL"] = "http://127.0.0.1"
     (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))
     each_set_up.report("import", tmp_path / "set.zip", "--project", "race")
-    token = each_set_up.evaluate(SET_UP)
+    token, gate = each_set_up.evaluate(SET_UP), Barrier(2 * PEOPLE, timeout=60)
     with each_set_up.serving("--no-workers") as address, ThreadPoolExecutor(2 * PEOPLE) as pool:
-        acknowledged = set().union(*pool.map(lambda n: take_part(f"{address}/study/{token}/", n), range(2 * PEOPLE)))
+        acknowledged = set().union(
+            *pool.map(lambda n: take_part(f"{address}/study/{token}/", n, gate), range(2 * PEOPLE))
+        )
 
     audit = each_set_up.evaluate(AUDIT)
     assert len(acknowledged) > 80

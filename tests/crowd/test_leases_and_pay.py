@@ -133,3 +133,46 @@ def test_a_pause_lets_sheets_in_hand_finish_and_closing_gives_the_code(researche
     visitor.do_sheet()
     assert "The study has closed" in visitor.page()
     assert campaign.items.filter(state="disputed").count() == 6  # each has one judgment, for the researcher to see
+
+
+def test_leaving_early_is_no_way_round_the_minimum_time_or_to_late_pay(researcher, campaign):
+    visitor = Visitor(campaign).qualify()
+    change(researcher, campaign, min_seconds=600)
+    *early, last = visitor.leases()
+    for lease in early:
+        visitor.send(lease, true_answer(lease.item))
+    visitor.finish()
+    visitor.client.post(visitor.url + "come-back/")
+    assert 400 < visitor.ask()["wait"] <= 450
+    assert visitor.send(last, true_answer(last.item)).status_code == 410
+
+
+def test_a_half_drawn_item_comes_back_after_its_lease_has_expired(campaign):
+    visitor = Visitor(campaign).qualify()
+    lease = visitor.leases()[1]
+    lapse(campaign)
+    resumed = visitor.client.post(visitor.url + "sheet/", {"resume": lease.pk}, content_type="application/json")
+    assert [item["id"] for item in resumed.json()["items"]] == [lease.pk]
+    visitor.send(lease, true_answer(lease.item))
+    assert (visitor.row.earned, len(visitor.ask()["items"])) == (20, 4)
+
+
+def test_a_cut_in_pay_spares_those_who_consented_before_it(researcher, campaign):
+    early = Visitor(campaign)
+    change(researcher, campaign, pay="0.01")
+    assert [visitor.qualify().row.earned for visitor in (early, Visitor(campaign))] == [16, 1]
+
+
+def test_nobody_is_asked_to_consent_once_the_budget_is_spent(researcher, campaign):
+    change(researcher, campaign, budget="0.48")
+    Visitor(campaign).do_all()
+    assert "not taking new participants" in Visitor(campaign).landing.text
+
+
+def test_a_higher_cap_reopens_what_was_disputed(researcher, campaign):
+    change(researcher, campaign, max_judgments=2, min_accuracy=0)
+    for answers in (true_answer, wrong_answer):
+        Visitor(campaign).qualify().do_sheet(answers)
+    assert campaign.items.filter(state="disputed").count() == 3
+    change(researcher, campaign, max_judgments=3)
+    assert campaign.items.filter(state="open", judged=2, needed=3).count() == 3

@@ -97,8 +97,8 @@ def test_a_sheet_cannot_be_finished_before_its_minimum_time(researcher, campaign
 
 
 def test_nobody_takes_a_quiz_that_leads_to_no_work(campaign):
-    campaign.items.filter(role=Item.Role.WORK).update(needed=0)
     visitor = Visitor(campaign)
+    campaign.items.filter(role=Item.Role.WORK).update(needed=0)
     assert visitor.ask()["state"] == "over"
     assert "no more items" in visitor.page()
 

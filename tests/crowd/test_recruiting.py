@@ -104,3 +104,11 @@ def test_another_platform_names_its_own_parameter(researcher, squares, settings)
 def test_simulated_participants_cannot_enter_a_real_campaign(campaign):
     with pytest.raises(Refusal, match="never in a real campaign"):
         join(campaign, simulated="careful")
+
+
+def test_terms_that_change_while_being_read_are_shown_again(researcher, campaign):
+    browser, link = Client(), f"/study/{campaign.token}/?PROLIFIC_PID=aa1"
+    version = browser.get(link).context["version"]
+    change(researcher, campaign, pay="0.01")
+    assert "These terms changed" in browser.post(link, {"consent": "yes", "version": version}).text
+    assert not Participant.objects.exists()

@@ -117,3 +117,24 @@ def test_counting_a_miss_as_a_further_right_answer_grades_everyone_again(researc
 
     researcher.post(f"{campaign.get_absolute_url()}questions/{miss.item_id}/", {"remove": 1})
     assert (visitor.row.status, standings(visitor)) == ("stopped", {"excluded"})
+
+
+def test_late_answers_count_towards_being_stopped(researcher, campaign):
+    change(researcher, campaign, min_test_answers=5, min_accuracy=0.9)
+    visitor = Visitor(campaign).qualify()
+    hidden = next(lease for lease in visitor.leases() if lease.item.role == "hidden")
+    campaign.sheets.filter(expires_at__isnull=False).update(expires_at="2000-01-01T00:00Z")
+    visitor.ask()
+    visitor.send(hidden, wrong_answer(hidden.item))
+    assert visitor.row.status == "stopped"
+
+
+def test_someone_whose_whole_quiz_was_withdrawn_takes_another(researcher, squares):
+    campaign = running_campaign(researcher, squares, questions=3, quiz_size=1)
+    visitor, url = Visitor(campaign), campaign.get_absolute_url()
+    (lease,) = visitor.do_sheet(wrong_answer)
+    assert "last question" in researcher.post(f"{url}withdraw/{lease.item_id}/", follow=True, HTTP_REFERER=url).text
+    researcher.post(url + "questions/", {"count": 1, "role": "quiz"})
+    researcher.post(f"{url}withdraw/{lease.item_id}/")
+    assert visitor.ask()["state"] == "quiz"
+    assert campaign.items.filter(role="work", subject=lease.subject).exists()

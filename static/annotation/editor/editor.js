@@ -54,7 +54,11 @@ export class Editor {
 
   /** The picture may have been scaled down. `width` and `height` are those on the page. @param {{picture: string, width: number, height: number}} block */
   load({ picture, width, height }) {
-    for (const [name, value] of Object.entries({ href: picture, width, height })) this.image.setAttribute(name, String(value));
+    this.image.setAttribute("href", picture);
+    for (const layer of this.svg.querySelectorAll("image, mask, .fill")) {
+      layer.setAttribute("width", String(width));
+      layer.setAttribute("height", String(height));
+    }
     this.viewport.fit(width, height);
   }
 
@@ -108,10 +112,12 @@ export class Editor {
       const selected = drawing.selected?.ring === ring && drawing.selected.index === index;
       return shape("circle", { cx, cy, r: (first || selected ? 7 : 3.5) * pixel, class: selected ? "selected" : "handle" });
     });
+    // Painted in order, as the server reads them: a hole cuts what was drawn before it.
+    const layers = drawing.rings.map((ring) => shape("path", { fill: ring.hole ? "black" : "white", d: pathOf([ring]) }));
+    find("mask", SVGMaskElement, this.svg).replaceChildren(...layers);
     const arm = 10 * pixel;
     this.shapes.replaceChildren(
       shape("path", { class: "others", d: pathOf(this.others) }),
-      shape("path", { class: "fill", d: pathOf(drawing.rings.filter(({ hole, open }) => !hole || !open)) }),
       shape("path", { class: "halo", d: pathOf([...drawing.rings, ...this.truth]) }),
       shape("path", { class: "truth", d: pathOf(this.truth) }),
       ...drawing.rings.map((ring) => shape("path", { class: ring.hole ? "line hole" : "line", d: pathOf([ring]) })),

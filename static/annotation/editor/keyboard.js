@@ -1,4 +1,4 @@
-// Shortcuts, and drawing with the keyboard alone. They hold only while the editor has the focus.
+// Shortcuts, and drawing with the keyboard alone. They hold only while the focus is in the editor's form.
 
 import { isTyping } from "../../crowd/dom.js";
 
@@ -46,7 +46,7 @@ function drawByKey(editor, key, far) {
 
 /** @param {Editor} editor */
 export function listenToKeys(editor) {
-  editor.root.addEventListener("keydown", (event) => {
+  (editor.root.closest("form") ?? editor.root).addEventListener("keydown", (event) => {
     if (isTyping(event) || event.altKey || editor.busy) return;
     const key = event.key.toLowerCase();
     const chord = event.ctrlKey || event.metaKey;

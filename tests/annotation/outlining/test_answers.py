@@ -108,3 +108,9 @@ def test_votes_for_no_variant_go_to_review_first(researcher, visitor):
     assert set(queue[:3]) == {lease.item for lease in doubtful if lease.item.role == "work"}
     researcher.post(campaign.get_absolute_url() + "review/", {"least": 0})
     assert campaign.items.filter(state="accepted").count() == 3
+
+
+def test_a_large_hole_trims_the_outline_drawn_before_it(visitor):
+    piece, hole = [[0, 0], [10, 0], [10, 10], [0, 10]], [[5, 0], [50, 0], [50, 50], [5, 50]]
+    visitor.send(visitor.leases()[0], {"marks": [marked([{"points": piece}, {"points": hole, "hole": True}])]})
+    assert shapely.from_wkt(Judgment.objects.get().answer["marks"][0]["outline"]).area == 50
