@@ -5,8 +5,9 @@ import os
 import shutil
 import tempfile
 
-for name in [name for name in os.environ if name.startswith(("GLYPHLAB_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL"))]:
-    del os.environ[name]
+for name in set(os.environ) - {"GLYPHLAB_TEST_DATA"}:
+    if name.startswith(("GLYPHLAB_", "DATABASE_URL", "REDIS_URL", "EMAIL_URL")):
+        del os.environ[name]
 os.environ["GLYPHLAB_HOME"] = tempfile.mkdtemp(prefix="glyphlab-tests-")
 atexit.register(shutil.rmtree, os.environ["GLYPHLAB_HOME"], ignore_errors=True)
 # With more threads torch would bind this process, and every server that it starts, to one core.
