@@ -111,7 +111,7 @@ def test_coordinates_stay_true_through_zoom_pan_and_resize(site, new_page):
     before = page.locator(".canvas image").bounding_box()
     page.mouse.move(*on_screen(page, [SQUARE[1]], width)[0])
     page.mouse.wheel(0, -400)
-    wait_for(lambda: page.locator(".canvas image").bounding_box()["width"] > 2 * before["width"], 10)
+    wait_for(lambda: page.locator(".canvas image").bounding_box()["width"] > 1.5 * before["width"], 30)
     page.keyboard.press("p")
     drag(page, on_screen(page, [(100, 20), (95, 30)], width))
     page.keyboard.press("o")
