@@ -9,7 +9,7 @@ from PIL import Image
 from annotation.deleting import pinned
 from annotation.formats.records import text
 from annotation.geometry import box_round
-from annotation.images import resize_to, to_jpeg
+from annotation.images import admit, resize_to, to_jpeg
 from annotation.models import Catalog, Glyph, Sign, Variant
 from annotation.relabelling import relabel_all
 from annotation.tiles import view_of
@@ -100,6 +100,17 @@ def new_variant(sign: Sign, image: Image.Image, glyph: Glyph | None = None) -> V
     picture = resize_to(image, VARIANT_EDGE) if max(image.size) > VARIANT_EDGE else image
     name = files.store(sign.catalog.project_id, "variants", ".jpg", to_jpeg(picture))
     return Variant(sign=sign, glyph=glyph, image=name, width=picture.width, height=picture.height)
+
+
+def add_drawings(sign: Sign, drawings: Sequence[tuple[str, bytes]]) -> list[Variant]:
+    """`drawings` are names with their files' contents. One bad image refuses them all."""
+    variants = []
+    for name, data in drawings:
+        try:
+            variants.append(new_variant(sign, admit(data).image))
+        except Refusal as refusal:
+            raise Refusal(f"{name} cannot be used: {refusal}.") from refusal
+    return Variant.objects.bulk_create(variants)
 
 
 def use_as_variant(glyph: Glyph) -> None:

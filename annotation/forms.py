@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from django import forms
+from django.db import transaction
 
+from annotation.cutting import sign_for
 from annotation.exporting import FORMATS
 from annotation.formats.records import CITATION
 from annotation.importing import Wishes, jobs
 from annotation.models import Glyph, Page, Sign
-from glyphlab.models import Job, Project
+from annotation.relabelling import relabel
+from glyphlab.models import Job, Project, User
 
 QUALITIES = [("", "Not judged"), (4, "4, high"), (3, "3"), (2, "2"), (1, "1"), (0, "0, undecipherable")]
 
@@ -107,12 +110,16 @@ class GlyphForm(forms.ModelForm):
         fields = ["phonetic", "alternative", "reading_order", "quality", "uncertain", "infix"]
         labels = {"infix": "It is infixed in another glyph"}
 
+    @transaction.atomic
+    def apply(self, user: User) -> Glyph:
+        glyph = self.save()
+        relabel(glyph, sign_for(glyph.sign.catalog, self.cleaned_data["code"]), user)
+        return glyph
+
 
 class CatalogForm(forms.Form):
     catalog = forms.CharField(label="Catalog", max_length=100, help_text="A new name makes a new catalog.")
-    file = FilesField(
-        label="Drawings or a spreadsheet", required=False, help_text="Images, a zip of folders, a table, or all three."
-    )
+    file = FilesField(label="Drawings or a spreadsheet", help_text="Images, a zip of folders, a table, or all three.")
 
 
 class TableForm(forms.Form):

@@ -13,12 +13,10 @@ from glyphlab.templatetags.dashboard import counted
 
 
 def register() -> None:
-    material = {"Import": "annotation:import", "Pages": "annotation:pages", "Signs": "annotation:signs"}
-    material["Export"] = "annotation:export"
+    material = {name: f"annotation:{name.lower()}" for name in ("Import", "Pages", "Signs", "Glyphs", "Export")}
+    campaigns = {"Outline campaigns": "annotation:campaigns", "Collection campaigns": "annotation:collections"}
     register_stage(Stage(10, "Bring in scans", _material, material))
-    register_stage(
-        Stage(20, "Have a crowd outline the glyphs", _outlining, {"Outline campaigns": "annotation:campaigns"})
-    )
+    register_stage(Stage(20, "Have a crowd outline the glyphs", _outlining, campaigns))
     register_stage(Stage(30, "Review the outlines", _review, {}))
 
 
@@ -26,11 +24,12 @@ def _material(project: Project) -> Standing:
     upload = reverse("annotation:import", args=[project.slug])
     pages, glyphs = project.pages.count(), Glyph.objects.filter(sign__catalog__project=project).count()
     if not pages:
-        return Standing("ready", "Upload a COCO set or class folders, as a zip.", "Import", upload)
-    if not glyphs:
         return Standing(
-            "under way", f"{counted(pages, 'page')}, but no glyphs yet.", "Import their annotations", upload
+            "ready", "Upload scans, a PDF or another tool's export, or give a library's IIIF link.", "Import", upload
         )
+    if not glyphs:
+        first = reverse("annotation:cut-blocks", args=[project.slug, project.pages.earliest("pk").pk])
+        return Standing("under way", f"{counted(pages, 'page')}, but no glyphs yet.", "Cut a page into blocks", first)
     signs = Sign.objects.filter(catalog__project=project).count()
     summary = f"{counted(pages, 'page')}, with {counted(glyphs, 'glyph')} of {counted(signs, 'sign')}."
     return Standing("done", summary, "Browse the pages", reverse("annotation:pages", args=[project.slug]))

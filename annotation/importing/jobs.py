@@ -17,6 +17,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.catalog_files import import_catalog
 from annotation.formats import iiif
 from annotation.formats.reading import read_collection
 from annotation.formats.records import Collection, Json
@@ -29,6 +30,7 @@ from glyphlab.models import Job, Project
 from glyphlab.progress import Progress
 
 FUNCTION = f"{__name__}.run_import"
+CATALOG_FUNCTION = f"{__name__}.run_catalog_import"
 UPLOADS_KEPT = timedelta(days=2)
 
 
@@ -47,9 +49,26 @@ def plan_upload(project: Project, uploads: Sequence[tuple[str, File]], wishes: W
     ended = imports_of(project).exclude(state__in=[Job.State.QUEUED, Job.State.RUNNING])
     for old in ended.filter(created_at__lt=timezone.now() - UPLOADS_KEPT, arguments__has_key="origin"):
         discard(old)
-    stored = [(clean(name), files.store(project.pk, "uploads", "", file)) for name, file in uploads]
+    stored = _stored(project, uploads)
     title = stored[0][0] + (f" and {len(stored) - 1:,} more" if len(stored) > 1 else "")
     return plan_import(project, title, wishes, uploads=stored)
+
+
+def _stored(project: Project, uploads: Sequence[tuple[str, File]]) -> list[tuple[str, str]]:
+    return [(clean(name), files.store(project.pk, "uploads", "", file)) for name, file in uploads]
+
+
+def plan_catalog(project: Project, name: str, uploads: Sequence[tuple[str, File]]) -> Job:
+    arguments = {"project": project.pk, "name": name, "origin": {"uploads": _stored(project, uploads)}}
+    return create_job(project, f"Import signs into “{name}”", CATALOG_FUNCTION, **arguments)
+
+
+def run_catalog_import(progress: Progress, project: int, name: str, origin: Json) -> Json:
+    try:
+        with _opened(**origin) as source:
+            return import_catalog(Project.objects.get(pk=project), name, source, progress)
+    finally:
+        _delete_uploads(origin)
 
 
 def awaits_decision(job: Job) -> bool:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Q
 
 from annotation.blocks import cut_block
 from annotation.crops import crop
@@ -89,9 +90,14 @@ class _Cutter:
         self.variants = defaultdict(list)
         for variant in Variant.objects.filter(sign__catalog=catalog).order_by("pk"):
             self.variants[variant.sign_id].append(variant)
+        # A glyph that is labelled in another catalog is shown with the variants of its sign's counterparts here.
+        pairs = catalog.signs.filter(counterparts__isnull=False).values_list("counterparts", "pk")
+        for foreign, own in pairs:
+            self.variants[foreign] += self.variants[own]
+        self.signs = Q(sign__catalog=catalog) | Q(sign__in=pairs.values("counterparts"))
 
     def questions(self, progress: Progress) -> Iterator[tuple[Glyph, Json]]:
-        everything = Glyph.objects.filter(sign__catalog=self.catalog).select_related("page", "block", "sign")
+        everything = Glyph.objects.filter(self.signs).select_related("page", "block", "sign")
         glyphs = list(everything.order_by("page", "reading_order", "pk"))
         wanted = {glyph.pk for glyph in glyphs if self._eligible(glyph)}
         if self.plan.limit and len(wanted) > self.plan.limit:
@@ -109,7 +115,7 @@ class _Cutter:
             "are too damaged": glyph.quality is not None and glyph.quality < self.plan.min_quality,
             "are infixed": self.plan.skip_infixed and glyph.infix,
             "have an outline already": self.plan.skip_outlined and outline and outline.shape != "box",
-            "have no variant to show, being their sign's only glyph": not self._variants_for(glyph),
+            "have no variant to show (add a drawing of their sign under Signs)": not self._variants_for(glyph),
         }
         self.left_out.update([reason for reason, holds in reasons.items() if holds][:1])
         return not any(reasons.values())
@@ -118,7 +124,8 @@ class _Cutter:
         """Where variants were cut from glyphs, every item lacks one. Else lacking its own would mark it as real."""
         variants = self.variants[glyph.sign_id][: MAX_VARIANTS + 1]
         sources = [variant.glyph_id for variant in variants if variant.glyph_id]
-        omitted = glyph.pk if glyph.pk in sources or not sources else Random(glyph.pk).choice(sources)
+        spare = sources and len(variants) > 1  # a sign's only variant must be shown
+        omitted = glyph.pk if glyph.pk in sources or not spare else Random(glyph.pk).choice(sources)
         return [(variant.pk, variant.image) for variant in variants if variant.glyph_id != omitted][:MAX_VARIANTS]
 
     def _page(self, glyphs: list[Glyph], wanted: set[int]) -> Iterator[tuple[Glyph, Json]]:

@@ -1,0 +1,25 @@
+"""How well two people's cuts of one picture match."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crowd.kinds import Json
+
+
+def matched(cuts: Sequence[Json], others: Sequence[Json], least_iou: float) -> set[int]:
+    """The places in `others` that each have a cut of their own with the same sign, and a box that overlaps enough."""
+    from scipy.optimize import linear_sum_assignment  # slow to load
+
+    if not cuts or not others:
+        return set()
+    a, b = np.array([cut["box"] for cut in cuts])[:, None], np.array([cut["box"] for cut in others])[None]
+    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
+    shared = sides.clip(0).prod(axis=2)
+    close = shared >= least_iou * (a[..., 2:].prod(axis=2) + b[..., 2:].prod(axis=2) - shared)
+    alike = close & np.equal.outer([cut["sign"] for cut in cuts], [cut["sign"] for cut in others])
+    return {int(j) for i, j in zip(*linear_sum_assignment(alike, maximize=True), strict=True) if alike[i, j]}
+
+
+def f_measure(cuts: Sequence[Json], others: Sequence[Json], least_iou: float) -> float:
+    return 2 * len(matched(cuts, others, least_iou)) / (len(cuts) + len(others)) if cuts or others else 1.0

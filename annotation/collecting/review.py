@@ -1,0 +1,70 @@
+"""A researcher's decisions on what was collected. Only accepted cuts become glyphs."""
+
+from collections.abc import Sequence
+
+from django.db.models import F
+
+from annotation.cutting import cut_glyph
+from annotation.deleting import delete_glyphs
+from annotation.geometry import Box
+from annotation.models import Glyph, Outline, Sign
+from crowd.kinds import Json
+from crowd.locking import locked
+from crowd.models import Campaign, Item, Judgment
+from glyphlab.errors import Refusal
+from glyphlab.models import User
+
+
+def accept(campaign: Campaign, item_ids: Sequence[int], user: User, correction: list[Json] | None = None) -> int:
+    """Returns how many items had something to accept. `correction` takes the place of the participants' cuts."""
+    accepted = 0
+    for pk in item_ids:
+        with locked(campaign.pk):  # an item at a time, as participants wait meanwhile
+            item = campaign.items.filter(pk=pk, role=Item.Role.WORK).first()
+            if not item or (correction is None and (not item.result or item.state in ("open", "accepted"))):
+                continue
+            if correction is not None:
+                item.result = {"cuts": correction, "source": Outline.Source.RESEARCHER}
+            _adopt(item, user)
+            item.state, item.needed, item.flag = Item.State.ACCEPTED, item.taken, ""
+            item.save(update_fields=["result", "state", "needed", "flag"])
+            accepted += 1
+    return accepted
+
+
+def accept_validated(campaign: Campaign, user: User) -> int:
+    validated = campaign.items.filter(role=Item.Role.WORK, state=Item.State.AGREED)
+    return accept(campaign, list(validated.values_list("pk", flat=True)), user)
+
+
+def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
+    """Glyphs that had been accepted from such an item are taken back."""
+    with locked(campaign.pk):
+        items = campaign.items.filter(pk__in=item_ids, role=Item.Role.WORK)
+        for item in items:
+            _take_back(list(item.outlines.all()))
+        items.update(state=Item.State.REJECTED, needed=F("taken"))
+
+
+def _adopt(item: Item, user: User) -> None:
+    project = item.campaign.project
+    if not (page := project.pages.filter(pk=item.data["page"]).first()):
+        raise Refusal("That item's page is no longer there.")
+    simulated = item.judgments.filter(standing=Judgment.Standing.COUNTED).exclude(participant__simulated="").exists()
+    source = item.result.get("source", Outline.Source.SIMULATED if simulated else Outline.Source.CROWD)
+    certainty = None if "source" in item.result else item.certainty
+    earlier = {(o.glyph.sign_id, o.region.bounds): o for o in item.outlines.select_related("glyph")}
+    for cut in item.result["cuts"]:
+        if not (sign := Sign.objects.filter(pk=cut["sign"], catalog__project=project).first()):
+            raise Refusal(f"The sign {cut['code']} was merged or removed. Open the item and choose another.")
+        if not earlier.pop((sign.pk, Box(*cut["box"]).corners), None):
+            cut_glyph(page, Box(*cut["box"]), sign, user, source=source, item=item, certainty=certainty)
+    _take_back(list(earlier.values()))
+
+
+def _take_back(outlines: list[Outline]) -> None:
+    for outline in (outline for outline in outlines if outline.current):  # what was redrawn since stays
+        if outline.glyph.reading_order is None:
+            delete_glyphs(outline.glyph.page, Glyph.objects.filter(pk=outline.glyph_id))
+        else:  # it was transcribed before it was cut
+            Outline.objects.filter(pk=outline.pk).update(current=False, item=None)

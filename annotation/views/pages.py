@@ -1,0 +1,98 @@
+"""Browsing pages, and the pictures that are cut from them."""
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+
+from annotation import tiles
+from annotation.catalogs import main_catalog
+from annotation.deleting import delete_page
+from annotation.forms import PageForm, TableForm
+from annotation.geometry import Box
+from annotation.images import to_jpeg
+from annotation.models import Glyph, Outline, Page
+from annotation.searching import find_pages
+from annotation.transcribing import import_transcriptions
+from glyphlab.access import MemberRequest, project_view
+from glyphlab.files import jpeg_response, stored_picture
+from glyphlab.models import Project
+from glyphlab.paging import page_of, search_term
+from glyphlab.templatetags.dashboard import counted
+
+CROP_EDGE = 900
+
+
+@project_view
+def pages(request: MemberRequest, project: Project) -> HttpResponse:
+    form = TableForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        table = form.cleaned_data["file"]
+        catalog = project.catalogs.filter(name=request.POST.get("catalog")).first() or main_catalog(project)
+        done = import_transcriptions(catalog, table.name, table.read(), request.user)
+        counts = counted(done["blocks"], "block"), counted(done["glyphs"], "glyph"), counted(done["signs"], "new sign")
+        messages.success(request, "Transcribed {}, with {} and {}.".format(*counts))
+        return redirect("annotation:pages", project.slug)
+    rows = page_of(request, find_pages(project, search_term(request)), 48)
+    glyphs = dict(Glyph.objects.filter(page__in=list(rows)).values_list("page").annotate(Count("pk")))
+    context = {"rows": rows, "pages": [(page, glyphs.get(page.pk, 0)) for page in rows], "form": form}
+    return render(request, "annotation/pages.html", context)
+
+
+def scan_of(project: Project, page: Page) -> dict[str, object]:
+    """What the browser needs to show a page in tiles."""
+    address = reverse("annotation:page", args=[project.slug, page.pk]) + "tiles/"
+    return {
+        "width": page.width,
+        "height": page.height,
+        "tiles": address,
+        "edge": tiles.EDGE,
+        "top": tiles.top_level(page),
+    }
+
+
+@project_view
+def page(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+    page = get_object_or_404(project.pages, pk=pk)
+    if "delete" in request.POST:
+        delete_page(page)
+        messages.success(request, f"{page.name} is removed.")
+        return redirect("annotation:pages", project.slug)
+    form = PageForm(request.POST or None, instance=page)
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect(request.path)
+    context = {
+        "page": page,
+        "form": form,
+        "scan": scan_of(project, page),
+        "outlines": Outline.objects.filter(glyph__page=page, current=True).select_related("glyph__sign"),
+        "blocks": page.blocks.order_by("pk"),
+        "regions": page.text_regions.prefetch_related("lines"),
+        "previous": project.pages.filter(pk__lt=pk).order_by("pk").last(),
+        "next": project.pages.filter(pk__gt=pk).order_by("pk").first(),
+    }
+    return render(request, "annotation/page.html", context)
+
+
+@project_view
+def page_image(request: MemberRequest, project: Project, pk: int, small: bool = False) -> FileResponse:
+    page = get_object_or_404(project.pages, pk=pk)
+    return stored_picture(page.thumbnail if small else page.image)
+
+
+@project_view
+def page_tile(request: MemberRequest, project: Project, pk: int, **place: int) -> HttpResponse:
+    if not (tile := tiles.tile(get_object_or_404(project.pages, pk=pk), **place)):
+        raise Http404
+    return jpeg_response(tile)
+
+
+@project_view
+def page_crop(request: MemberRequest, project: Project, pk: int, **place: int) -> HttpResponse:
+    page, box = get_object_or_404(project.pages, pk=pk), Box(**place)
+    if not box.width or not box.height or box.left + box.width > page.width or box.top + box.height > page.height:
+        raise Http404
+    return jpeg_response(to_jpeg(tiles.view_of(page, box, CROP_EDGE), CROP_EDGE))
