@@ -1,7 +1,8 @@
 from django import forms
+from django.contrib.auth.forms import UserCreationForm
 from django.forms.renderers import TemplatesSetting
 
-from glyphlab.models import Project
+from glyphlab.models import Membership, Project, User
 
 
 class Renderer(TemplatesSetting):
@@ -14,3 +15,18 @@ class ProjectForm(forms.ModelForm):
         fields = ["name", "description"]
         widgets = {"description": forms.Textarea({"rows": 2})}
         help_texts = {"description": "Optional. What the material is, and what you want to learn from it."}
+
+
+class RoleForm(forms.Form):
+    role = forms.ChoiceField(choices=Membership.Role.choices, initial=Membership.Role.EDITOR)
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What it is for", max_length=100)
+    read_only = forms.BooleanField(label="It may only read", required=False)
+
+
+class AccountForm(UserCreationForm):
+    class Meta:
+        model = User
+        fields = ["username"]

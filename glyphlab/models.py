@@ -110,3 +110,24 @@ class Worker(models.Model):
     @classmethod
     def alive(cls) -> models.QuerySet["Worker"]:
         return cls.objects.filter(seen_at__gt=timezone.now() - timedelta(seconds=45))
+
+
+class Invitation(models.Model):
+    """A link that lets one person join. Only a digest of its secret is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Membership.Role)
+    digest = models.CharField(max_length=64, unique=True)
+    created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+
+class Token(models.Model):
+    """A member's key to the API of one project. It can do no more than they can. Only its digest is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    read_only = models.BooleanField(default=False)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)

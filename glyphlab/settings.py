@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -87,7 +88,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Slots that `annotation` owns and `training` fills.
 SIGN_GUESSER = "training.guessing"
-PREDICTION_TABLES = "training.api_tables.prediction_tables"
+PREDICTION_TABLES = "training.api.prediction_tables"
 
 CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost//"
 if CELERY_BROKER_URL == "filesystem://localhost//":
@@ -100,6 +101,23 @@ CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again, so a request need no
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["glyphlab.api.authentication.ProjectToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "glyphlab.api.authentication.handle_error",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Glyphlab",
+    "VERSION": "1",
+    "DESCRIPTION": "What the dashboard does, for scripts. Long work answers 202 with a job to poll.",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "POSTPROCESSING_HOOKS": [],  # its one hook renames enumerations, and warns when two share a field's name
+}
 
 MEDIA_ROOT = HOME / "media"
 FILE_UPLOAD_PERMISSIONS = 0o600

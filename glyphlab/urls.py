@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 
-from glyphlab.views import accounts, jobs, projects
+from glyphlab.views import accounts, jobs, members, projects
 
 urlpatterns = [
     path("", projects.projects, name="projects"),
@@ -16,5 +16,8 @@ urlpatterns = [
     path("projects/<str:project>/jobs/", jobs.jobs, name="jobs"),
     path("projects/<str:project>/jobs/<int:pk>/", jobs.job, name="job"),
     path("projects/<str:project>/jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
+    path("projects/<str:project>/members/", members.page, name="members"),
+    path("invitation/<slug:secret>/", members.invitation, name="invitation"),
+    path("api/v1/", include("glyphlab.api.urls")),
     path("admin/", admin.site.urls),
 ]

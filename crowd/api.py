@@ -1,0 +1,189 @@
+"""Campaigns of any kind: their life, settings, items, judgments and participants."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from rest_framework import serializers
+
+from crowd import campaigns, privacy, recruiting
+from crowd.alerts import alerts
+from crowd.forms import SettingsForm
+from crowd.kinds import kind_of
+from crowd.launch_checks import estimate, launch_checks
+from crowd.models import Campaign, Item, Judgment, Message, Participant
+from crowd.progress import effort, item_counts
+from crowd.questions import questions_of, with_misses, withdraw_question
+from crowd.redundancy import ask_for_more
+from crowd.trust import overrule
+from crowd.views import campaigns as campaign_pages
+from crowd.views import participants as participant_pages
+from glyphlab.access import site_of
+from glyphlab.api.endpoints import FILE, Call, endpoint, loaders, shape
+from glyphlab.api.inputs import form_data, require_valid
+from glyphlab.errors import Refusal
+
+
+class Hundredths(serializers.FloatField):
+    """Money goes out as it is typed in: 0.16, not 16."""
+
+    def to_representation(self, value: Any) -> float:
+        return value / 100
+
+
+loaders.update(
+    campaign=lambda project, named: project.campaigns,
+    item=lambda project, named: named["campaign"].items.filter(role=Item.Role.WORK),
+    question=lambda project, named: questions_of(named["campaign"]),
+    participant=lambda project, named: named["campaign"].participants,
+)
+CampaignShape = shape(
+    Campaign,
+    "id kind state size created_at options " + " ".join(SettingsForm.base_fields),
+    pay=Hundredths(),
+    budget=Hundredths(allow_null=True),
+)
+ItemShape = shape(Item, "id role subject data state result certainty flag judged needed")
+_counts = {name: serializers.IntegerField() for name in ("answers", "misses")}
+ParticipantShape = shape(Participant, "id pseudonym status ending simulated tests_answered tests_passed earned erased")
+JudgmentShape = shape(
+    Judgment,
+    "item answer comment standing passed score created_at",
+    id=serializers.IntegerField(source="pk"),
+    participant=serializers.CharField(source="participant.pseudonym"),
+    simulated=serializers.CharField(source="participant.simulated", help_text="Its behaviour. Empty for a person"),
+)
+ACTIONS = {
+    "launch": campaigns.launch,
+    "pilot": lambda campaign: campaigns.launch(campaign, pilot=True),
+    "end-pilot": campaigns.end_pilot,
+    "pause": campaigns.pause,
+    "close": campaigns.close,
+    "clone": campaigns.clone,
+}
+
+
+def one_of(*names: str) -> forms.ChoiceField:
+    return forms.ChoiceField(choices=[(name, name) for name in names])
+
+
+def require_kind(campaign: Campaign, kind: str) -> Campaign:
+    if campaign.kind != kind:
+        raise Refusal(f"That is only for {kind} campaigns, and “{campaign}” is of the kind {campaign.kind}.")
+    return campaign
+
+
+@endpoint("GET campaigns/", gives=CampaignShape, many=True)
+def list_campaigns(call: Call) -> Any:
+    return call.project.campaigns.all()
+
+
+@endpoint("GET campaigns/{campaign}/", gives=CampaignShape)
+def get_campaign(call: Call, campaign: Campaign) -> Campaign:
+    return campaign
+
+
+@endpoint(
+    "PATCH campaigns/{campaign}/",
+    SettingsForm.base_fields | {"options": forms.JSONField(required=False, help_text="Those of its kind to change")},
+    CampaignShape,
+)
+def change_settings(call: Call, campaign: Campaign) -> Campaign:
+    settings, options_form = call.form(lambda data: SettingsForm(campaign, data)), kind_of(campaign).options_form
+    if fixed := [f.name for f in settings if f.field.disabled and settings.data[f.name] != str(f.initial)]:
+        raise Refusal(f"{fixed[0]} is fixed since the launch.")
+    changes = call.request.data.get("options") or {}
+    require_valid(options := options_form(form_data(changes, options_form.base_fields, campaign.options)))
+    campaigns.change_settings(campaign, settings.cleaned_data, options.cleaned_data)
+    return Campaign.objects.get(pk=campaign.pk)
+
+
+@endpoint("POST campaigns/{campaign}/actions/", {"action": one_of(*ACTIONS)}, CampaignShape)
+def act_on_campaign(call: Call, campaign: Campaign) -> Any:
+    """Launch, pause, close or clone a campaign"""
+    act: Any = ACTIONS[call.values()["action"]]
+    return act(campaign) or Campaign.objects.get(pk=campaign.pk)
+
+
+@endpoint("GET campaigns/{campaign}/progress/", gives=dict)
+def get_progress(call: Call, campaign: Campaign) -> Any:
+    """Its `link`, launch `checks`, cost `estimate`, `items` by state, `effort` and `alerts`"""
+    return {
+        "link": recruiting.study_link(campaign, site_of(call.request)),
+        "checks": [asdict(check) for check in launch_checks(campaign)],
+        "estimate": asdict(estimate(campaign)),
+        "items": item_counts(campaign).by_state,
+        "effort": vars(effort(campaign)),
+        "alerts": alerts(campaign),
+    }
+
+
+@endpoint("GET campaigns/{campaign}/items/", gives=ItemShape, many=True, filters="state")
+def list_items(call: Call, campaign: Campaign) -> Any:
+    return campaign.items.filter(role=Item.Role.WORK, state__startswith=call.query("state"))
+
+
+@endpoint("POST campaigns/{campaign}/items/{item}/more/")
+def ask_for_another_judgment(call: Call, campaign: Campaign, item: Item) -> None:
+    ask_for_more(campaign, [item.pk])
+
+
+@endpoint(
+    "GET campaigns/{campaign}/questions/", gives=shape(Item, "id role data truth", "Question", **_counts), many=True
+)
+def list_test_questions(call: Call, campaign: Campaign) -> Any:
+    return with_misses(questions_of(campaign))
+
+
+@endpoint("DELETE campaigns/{campaign}/questions/{question}/")
+def withdraw_test_question(call: Call, campaign: Campaign, question: Item) -> None:
+    withdraw_question(question)
+
+
+@endpoint("GET campaigns/{campaign}/judgments/", gives=JudgmentShape, many=True)
+def list_judgments(call: Call, campaign: Campaign) -> Any:
+    return Judgment.objects.filter(item__campaign=campaign).select_related("participant")
+
+
+@endpoint("GET campaigns/{campaign}/judgments.csv", gives=FILE)
+def download_judgments(call: Call, campaign: Campaign) -> Any:
+    return call.download(campaign_pages.judgments, campaign)
+
+
+@endpoint(
+    "GET campaigns/{campaign}/messages/",
+    gives=shape(Message, "text created_at", participant=serializers.CharField(source="participant.pseudonym")),
+    many=True,
+)
+def list_messages(call: Call, campaign: Campaign) -> Any:
+    return Message.objects.filter(participant__campaign=campaign).select_related("participant")
+
+
+@endpoint("GET campaigns/{campaign}/participants/", gives=ParticipantShape, many=True)
+def list_participants(call: Call, campaign: Campaign) -> Any:
+    return campaign.participants.all()
+
+
+@endpoint("GET campaigns/{campaign}/participants/{participant}/", gives=FILE)
+def download_personal_data(call: Call, campaign: Campaign, participant: Participant) -> Any:
+    """All that is held about one participant, for when they ask"""
+    return call.download(participant_pages.export, campaign, participant.pk)
+
+
+@endpoint("POST campaigns/{campaign}/participants/{participant}/", {"action": one_of("stop", "reinstate", "erase")})
+def act_on_participant(call: Call, campaign: Campaign, participant: Participant) -> None:
+    if (action := call.values()["action"]) == "erase":
+        privacy.erase(participant)
+    else:
+        overrule(participant, admit=action == "reinstate")
+
+
+@endpoint("POST campaigns/{campaign}/bonuses/", gives=dict)
+def make_bonus_file(call: Call, campaign: Campaign) -> Any:
+    """Put unpaid earnings into a new bonus file, and give its `number`"""
+    return {"number": recruiting.make_bonus_file(campaign, call.user)}
+
+
+@endpoint("GET campaigns/{campaign}/bonuses/{number}/", gives=FILE)
+def download_bonus_file(call: Call, campaign: Campaign, number: int) -> Any:
+    return call.download(participant_pages.bonus_file, campaign, number)

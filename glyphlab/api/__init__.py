@@ -1,0 +1,1 @@
+"""The REST API's base. Each app declares its endpoints in a module named `api`."""

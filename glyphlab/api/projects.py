@@ -1,0 +1,108 @@
+"""Projects, their members, and jobs."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from glyphlab import members
+from glyphlab.access import site_of
+from glyphlab.api.endpoints import Call, JobShape, endpoint, loaders, shape
+from glyphlab.forms import ProjectForm, RoleForm
+from glyphlab.jobs import queueing
+from glyphlab.models import Invitation, Job, Membership, Project, Token
+from glyphlab.projects import create_project
+from glyphlab.stages import stages
+
+loaders.update(
+    job=lambda project, named: project.jobs,
+    member=lambda project, named: project.memberships,
+    invitation=lambda project, named: project.invitations,
+    token=lambda project, named: project.tokens,
+)
+ProjectShape = shape(Project, "slug name description synthetic rehearsal created_at")
+MemberShape = shape(Membership, "id role", user=serializers.CharField())
+TokenShape = shape(Token, "id name read_only created_at", user=serializers.CharField())
+
+
+@endpoint("GET /projects/", gives=ProjectShape, many=True)
+def list_projects(call: Call) -> Any:
+    """The token's own project"""
+    return [call.project]
+
+
+@endpoint("POST /projects/", ProjectForm, dict)
+def make_project(call: Call) -> Any:
+    """Make a project
+    The answer holds its `slug`, and a new `token` for it."""
+    project = create_project(owner=call.user, **call.form(ProjectForm).cleaned_data)
+    return {"slug": project.slug, "token": members.issue_token(project, call.user, "Made with the project")}
+
+
+@endpoint("GET ", gives=ProjectShape)
+def get_project(call: Call) -> Project:
+    return call.project
+
+
+@endpoint("GET stages/", gives=dict)
+def get_stages(call: Call) -> Any:
+    """Where the project stands in each stage of the loop"""
+    return {"stages": [{"title": stage.title, **vars(stage.standing(call.project))} for stage in stages]}
+
+
+@endpoint("GET jobs/", gives=JobShape, many=True)
+def list_jobs(call: Call) -> Any:
+    return call.project.jobs.order_by("-pk")
+
+
+@endpoint("GET jobs/{job}/", gives=JobShape)
+def get_job(call: Call, job: Job) -> Job:
+    """Poll a job
+    When it is no longer `active`, it has a `result`, or a `message` that says why it failed."""
+    return job
+
+
+@endpoint("POST jobs/{job}/cancel/")
+def cancel_job(call: Call, job: Job) -> None:
+    queueing.cancel(job)
+
+
+@endpoint("GET members/", gives=MemberShape, many=True)
+def list_members(call: Call) -> Any:
+    return call.project.memberships.select_related("user")
+
+
+@endpoint("PATCH members/{member}/", RoleForm, MemberShape)
+def change_role(call: Call, member: Membership) -> Membership:
+    members.change_role(member, call.values(role=member.role)["role"], call.user)
+    return member
+
+
+@endpoint("DELETE members/{member}/")
+def remove_member(call: Call, member: Membership) -> None:
+    members.change_role(member, None, call.user)
+
+
+@endpoint("GET invitations/", gives=shape(Invitation, "id role expires_at"), many=True)
+def list_invitations(call: Call) -> Any:
+    return members.open_invitations().filter(project=call.project)
+
+
+@endpoint("POST invitations/", RoleForm, dict)
+def invite(call: Call) -> Any:
+    """Make an invitation's `link`"""
+    return {"link": site_of(call.request) + members.invite(call.project, call.values()["role"], call.user)}
+
+
+@endpoint("DELETE invitations/{invitation}/")
+def withdraw_invitation(call: Call, invitation: Invitation) -> None:
+    members.withdraw_invitation(invitation, call.user)
+
+
+@endpoint("GET tokens/", gives=TokenShape, many=True)
+def list_tokens(call: Call) -> Any:
+    return members.tokens_in_sight(call.project, call.user)
+
+
+@endpoint("DELETE tokens/{token}/")
+def revoke_token(call: Call, token: Token) -> None:
+    members.tokens_in_sight(call.project, call.user).filter(pk=token.pk).delete()

@@ -1,0 +1,1 @@
+"""Heatmaps and rating campaigns in the API."""
