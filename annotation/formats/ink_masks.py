@@ -40,9 +40,9 @@ def masks_among(images: list[str]) -> list[str]:
 
 
 def _parts(name: str) -> list[str]:
-    """The folders below the masks' own, then the file's name."""
+    """The folders below the masks' own and its `train` or `test`, then the file's name."""
     below = FOLDER.split(name, maxsplit=1)[1].split("/")[:-1] if FOLDER.search(name) else []
-    return [*(folder for folder in below if not side_named(folder)), ENDING.sub("", stem(name))]
+    return [*below[bool(below and side_named(below[0])) :], ENDING.sub("", stem(name))]
 
 
 def ink_in(image: Image.Image) -> np.ndarray:

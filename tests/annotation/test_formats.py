@@ -104,7 +104,8 @@ def test_label_studio(bring, areas):
 
 
 ALTO = """<alto xmlns="http://www.loc.gov/standards/alto/ns-v3#"><Description><MeasurementUnit>mm10</MeasurementUnit>
-</Description><Layout><Page WIDTH="400" HEIGHT="200"><TextBlock ID="b"><TextLine HPOS="0" VPOS="0" WIDTH="80" HEIGHT="20">
+</Description><Layout><Page WIDTH="400" HEIGHT="200">
+<TextBlock ID="b"><TextLine HPOS="0" VPOS="0" WIDTH="80" HEIGHT="20">
 <String CONTENT="cafe\u0301"><Glyph CONTENT="c" HPOS="0" VPOS="0" WIDTH="10" HEIGHT="20" GC="0.5"/></String><SP/>
 <String CONTENT="no"/><HYP CONTENT="-"/></TextLine></TextBlock></Page></Layout></alto>"""
 

@@ -1,0 +1,114 @@
+"""The API as a script meets it, and as schemathesis does."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import requests
+import schemathesis
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, transaction
+from django.test import Client
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from annotation.models import Block, Glyph, Sign
+from crowd.models import Item, Participant
+from glyphlab.members import issue_token
+from tests.support import material
+from tests.support.study import Visitor, running_campaign
+
+
+@pytest.fixture
+def api(project, owner):
+    client = Client(headers={"Authorization": f"Bearer {issue_token(project, owner, 'Tests')}"})
+
+    def call(method, place, data=None, status=None):
+        url = f"/api/v1/projects/{project.slug}/{place}"
+        reply = getattr(client, method)(url, data, content_type="application/json")
+        assert reply.status_code == status if status else reply.status_code < 300, reply.text
+        return material.run_queued().result if reply.status_code == 202 else reply.content and reply.json()
+
+    return call
+
+
+def test_an_outline_campaign_from_start_to_review(squares, api):
+    number = api("post", "outline-campaigns/", {"name": "By script"})["campaign"]
+    changed = api(
+        "patch", f"campaigns/{number}/", {"min_seconds": 0, "pay": 0.16, "budget": 20, "options": {"iou": 0.6}}
+    )
+    assert (changed["name"], changed["pay"], changed["options"]["iou"]) == ("By script", 0.16, 0.6)
+    assert "quiz needs" in api("post", f"campaigns/{number}/actions/", {"action": "launch"}, 400)["detail"]
+    api("post", f"outline-campaigns/{number}/questions/", {"count": 12})
+    assert api("post", f"campaigns/{number}/actions/", {"action": "launch"})["state"] == "running"
+    assert "fixed since" in api("patch", f"campaigns/{number}/", {"quiz_size": 3}, 400)["detail"]
+    for _ in range(2):
+        Visitor(squares.campaigns.get()).qualify().do_sheet()
+    assert api("get", f"campaigns/{number}/judgments/")["count"] == 16
+    assert api("post", f"outline-campaigns/{number}/review/agreed/", {})["accepted"] == 3
+
+
+def test_lists_are_paged_and_a_patch_keeps_the_rest(squares, api):
+    listed = api("get", "glyphs/?page_size=20&page=2&search=sign:slab")
+    assert (listed["count"], len(listed["results"]), listed["next"]) == (24, 4, None)
+    place = f"glyphs/{listed['results'][0]['id']}/"
+    api("patch", place, {"phonetic": "ka", "quality": 0, "uncertain": True})
+    glyph = api("patch", place, {"code": "0017"})
+    assert [glyph[key] for key in ("code", "phonetic", "quality", "uncertain")] == ["0017", "ka", 0, True]
+    assert "no field" in api("patch", place, {"phonetik": "ka"}, 400)["detail"]
+
+
+def test_schemathesis_finds_no_server_error(squares, researcher, owner, api, monkeypatch):
+    """With real IDs in the paths, or nearly every request would end at a 404. No job is run, so nothing is fetched."""
+    campaign = running_campaign(researcher, squares)
+    Visitor(campaign).qualify().do_sheet()
+    api("post", f"pages/{squares.pages.get().pk}/blocks/", {"box": [0, 0, 50, 50], "transcription": "slab"})
+    api("post", "datasets/", {})
+    real = {
+        "project": squares.slug,
+        "campaign": campaign.pk,
+        "item": campaign.items.filter(judged=1).first().pk,
+        "question": campaign.items.filter(role=Item.Role.QUIZ).first().pk,
+        "other": Sign.objects.last().pk,
+        **{model.__name__.lower(): model.objects.first().pk for model in (Block, Glyph, Sign, Participant)},
+        **{name: getattr(squares, f"{name}s").first().pk for name in ("page", "job", "dataset")},
+    }
+    for signal in (request_started, request_finished):  # they would close the test's connection
+        monkeypatch.setattr(signal, "receivers", [r for r in signal.receivers if r[1]() is not close_old_connections])
+        signal.sender_receivers_cache.clear()
+    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", WSGIHandler())
+    headers, statuses = {"Authorization": f"Bearer {issue_token(squares, owner, 'Fuzz')}"}, []
+    for operation in (found.ok() for found in schema.get_all_operations()):
+        modes = schemathesis.GenerationMode if operation.body else [schemathesis.GenerationMode.POSITIVE]
+
+        @settings(
+            max_examples=8 if operation.body else 1, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+        )
+        @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]))
+        def survives(case):
+            case.path_parameters = {name: real.get(name, value) for name, value in case.path_parameters.items()}
+            with transaction.atomic():
+                statuses.append(case.call(headers=headers).status_code)
+                transaction.set_rollback(True)
+            assert statuses[-1] < 500, (case.operation.label, case.path_parameters, case.query, case.body)
+
+        survives()
+    assert {200, 202, 204, 400} <= set(statuses)
+
+
+def test_the_example_in_the_docs_and_then_the_runs_guesses(installation, tmp_path):
+    [example] = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/api.md").read_text(), re.S)
+    (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))
+    (tmp_path / "blank.png").write_bytes(material.image_bytes(material.noise(0)))
+    installation.report("import", tmp_path / "blank.png", "--project", "p")
+    token = installation.report("token", "--project", "p")["token"]
+    with installation.serving() as address:
+        url, headers = f"{address}/api/v1/projects/p/", {"Authorization": f"Bearer {token}"}
+        command = [sys.executable, "-c", example, url, token, tmp_path / "set.zip"]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+        assert re.match(r"48 glyphs imported.\nTop-1: [01]\.\d+\n.*frame", done.stdout, re.S), done.stderr
+        guessed = requests.post(url + "pages/2/guesses/", json={"box": [60, 60, 40, 40]}, headers=headers, timeout=100)
+        assert sorted(guessed.json()["signs"]) == [1, 2]
