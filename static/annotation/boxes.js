@@ -148,7 +148,7 @@ export class BoxEditor {
       return shape("rect", { x, y, width, height, class: `${cut.look ?? (cut.label ? "" : "blank")} ${cut === chosen ? "chosen" : ""}` });
     });
     const labels = this.cuts
-      .filter((cut) => cut.label && (cut === chosen || cut.box[2] > 24 * pixel))
+      .filter((cut) => cut.label && (cut === chosen || cut.box[2] > 8 * cut.label.length * pixel))
       .map(({ box, label, look }) => shape("text", { x: box[0] + 3 * pixel, y: box[1] + (look === "truth" ? box[3] : 0) - 3 * pixel, "font-size": 12 * pixel }, label));
     const handles = chosen && !chosen.fixed ? cornersOf(chosen.box).map(([cx, cy]) => shape("circle", { cx, cy, r: 5 * pixel })) : [];
     this.layer.replaceChildren(...boxes, ...labels, ...handles);

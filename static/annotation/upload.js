@@ -29,7 +29,8 @@ function choose(files) {
 /** @type {(entry: any) => Promise<[string, File][]>} */
 async function filesIn(entry) {
   if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((done, fail) => entry.file(done, fail))]];
-  const [reader, found] = [entry.createReader(), []];
+  const reader = entry.createReader();
+  const found = [];
   for (let batch; (batch = await new Promise((done, fail) => reader.readEntries(done, fail))).length; ) {
     for (const inner of batch) found.push(await filesIn(inner));
   }
