@@ -166,9 +166,3 @@ def recipe_from_toml(name: str, data: bytes, *, any_folder: bool = False) -> Rec
         raise Refusal(f"{name} is not a TOML file: {error}") from error
     except Refusal as refusal:
         raise Refusal(f"{name}: {refusal}") from refusal
-
-
-def as_toml(recipe: Recipe) -> str:
-    import tomlkit  # only this download needs it
-
-    return tomlkit.dumps({name: "auto" if value is None else value for name, value in asdict(recipe).items()})

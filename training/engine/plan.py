@@ -25,8 +25,9 @@ def plan_training(recipe: Recipe, glyph_count: int) -> Plan:
         size = 48 if small else 32
     else:
         size = _SIZE_WHEN_FROZEN if recipe.strategy == "frozen" else _SIZE_FOR_OTHERS
+    epochs = max(8, min(40, 1250 / math.sqrt(glyph_count), 105_000 / glyph_count))
     return Plan(
-        epochs=recipe.epochs or max(1, round(recipe.effort * min(40, max(10, 1250 / math.sqrt(glyph_count))))),
+        epochs=recipe.epochs or max(1, round(recipe.effort * epochs)),
         size=recipe.size or max(size, recipe.architecture.smallest),
         batch_size=recipe.batch_size or (32 if small else 64),
     )

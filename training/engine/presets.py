@@ -19,7 +19,7 @@ SETTINGS = {
 
 # None of Glyphlab's own additions.
 _UNALTERED = dict.fromkeys(["rotation", "shift", "zoom", "shear", "elastic", "glance_zoom"], 0.0)
-_UNREGULARISED = dict.fromkeys(["muon_rate", "weight_decay", "label_smoothing", "refit"], 0.0)
+_UNREGULARISED = dict.fromkeys(["muon_rate", "weight_decay", "label_smoothing", "refit", "balance"], 0.0)
 _PLAIN: Changes = {"size": 224, "batch_size": 32, **_UNALTERED, **_UNREGULARISED}
 # The SVM's problem has one best answer, whichever paper asks. These settings come close to it.
 _SVM: Changes = {
@@ -106,8 +106,8 @@ PRESETS: dict[str, Preset] = {
     ),
     "best": Preset(
         "Committee of residual nets",
-        "Several such networks that vote, with a fairer hearing for rare signs. For when every glyph counts.",
-        Recipe(model="residual-committee", balance=0.4),
+        "Three such networks that look closer and vote. Slower, a little more accurate, and fairer to rare signs.",
+        Recipe(model="residual-committee", size=48, balance=0.4),
     ),
     "sketch-a-net-small": Preset(
         "Sketch-a-Net, small",

@@ -1,7 +1,7 @@
 """Everything that says how to train. Free of torch, so that the web process can check a recipe."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from glyphlab.errors import Refusal
 from training.engine.architectures import ARCHITECTURES, Architecture
@@ -84,7 +84,7 @@ class Recipe:
     stochastic_depth: float = 0.0
 
     glance_zoom: float = 0.08  # a prediction also looks this much closer and farther; 0 looks once
-    balance: float = 0.0  # how far predictions discount a sign for being frequent: 1 takes all as equally likely
+    balance: float = 0.2  # how far predictions discount a sign for being frequent: 1 takes all as equally likely
 
     @property
     def architecture(self) -> Architecture:
@@ -139,6 +139,11 @@ class Recipe:
             "The learning rate and the effort must be above 0.": self.learning_rate <= 0 or self.effort <= 0,
         }
         return next((message for message, applies in faults.items() if applies), "")
+
+    def as_toml(self) -> str:
+        import tomlkit  # only writing needs it
+
+        return tomlkit.dumps({name: "auto" if value is None else value for name, value in asdict(self).items()})
 
     def check(self) -> None:
         if self.fault:

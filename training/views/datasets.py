@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from django import forms
+from django.db.models import F
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from PIL import Image
@@ -23,6 +24,8 @@ from training.recipe_forms import choices
 from training.runs import plan_run, runs_of
 from training.selecting import SIDES
 from training.stored import samples_of
+
+_MIXING_STEP = 401
 
 
 @project_view
@@ -74,7 +77,8 @@ def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     framing, rows = form.framing(dataset), dataset.samples.select_related("outline")
     if side := form.cleaned_data.get("side"):
         rows = rows.filter(side=SIDES[side])
-    page = page_of(request, rows.order_by("index"), 48)
+    # In their own order, the first pages would all show one sign.
+    page = page_of(request, rows.order_by(F("index") % _MIXING_STEP, "index"), 48)
     context = {
         "dataset": dataset,
         "form": form,

@@ -17,15 +17,16 @@ FEW_SIGNS, MOST_SIGNS = 20, 200  # in the confusion table, at first and when all
 
 def _scatter(signs: list[dict[str, Any]]) -> dict[str, Any]:
     """Places in the chart's own units, with the training glyphs on a logarithmic axis."""
-    decades = max(1.0, math.log10(max(sign["train"] for sign in signs)))
+    least = min(sign["train"] for sign in signs)
+    most = max(10 * least, *(sign["train"] for sign in signs))
 
     def x(count: int) -> float:
-        return 60 + 720 * math.log10(count) / decades
+        return 70 + 710 * math.log(count / least, most / least)
 
-    ticks = [factor * 10**power for power in range(7) for factor in (1, 3)]
+    ticks = [factor * 10**power for power in range(7) for factor in (1, 2, 5)]
     return {
         "points": [(x(sign["train"]), 215 - 200 * sign["accuracy"], sign) for sign in signs],
-        "x_ticks": [(x(count), count) for count in ticks if math.log10(count) <= decades],
+        "x_ticks": [(x(count), count) for count in ticks if least <= count <= most],
         "y_ticks": [(215 - 2 * percent, percent) for percent in range(0, 101, 25)],
     }
 

@@ -11,7 +11,7 @@ from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
 from training.engine.recipes import Recipe
 from training.models import Grid, Run
-from training.recipe_forms import RecipeForm, as_toml
+from training.recipe_forms import RecipeForm
 from training.runs import resume_run, runs_of, trained
 
 _MOST_SHOWN_LIVE = 6
@@ -63,4 +63,4 @@ def model_file(request: MemberRequest, project: Project, pk: int) -> FileRespons
 @project_view
 def recipe_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     recipe = Recipe(**get_object_or_404(runs_of(project), pk=pk).recipe)
-    return attachment(f"run-{pk}.toml", "application/toml", as_toml(recipe))
+    return attachment(f"run-{pk}.toml", "application/toml", recipe.as_toml())
