@@ -30,6 +30,8 @@ class ProjectTokenScheme(OpenApiAuthenticationExtension):
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, RecursionError):
         error = Refusal("The request is nested too deeply.")
+    elif isinstance(error, OverflowError):
+        error = Refusal("A number in the request is too large.")
     return (
         Response({"detail": str(error)}, 400) if isinstance(error, Refusal) else views.exception_handler(error, context)
     )
