@@ -25,7 +25,7 @@ def propose_blocks(ink: np.ndarray, size: tuple[float, float] | None = None) -> 
     width, height = size or _usual_size(ink)
     gap = np.ones((max(1, round(height / 20)) | 1, max(1, round(width / 20)) | 1), np.uint8)
     _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink.astype(np.uint8), gap))
-    boxes = []
+    boxes: list[Box] = []
     for label, (left, top, across, down, _) in enumerate(stats.tolist()):
         if label and across > width / 3 and down > height / 3:
             window = np.s_[top : top + down, left : left + across]

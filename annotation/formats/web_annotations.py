@@ -28,9 +28,9 @@ def write(export: Export, folder: Path) -> None:
             item["body"].append({"type": "TextualBody", "purpose": "describing", "value": described})
             items.append(item | {"creator": {"name": glyph.maker or glyph.source}})
         for record in page.texts:
-            for line in record.lines or [record]:
+            for words, region in [(line.text, line.region) for line in record.lines] or [(record.text, record.region)]:
                 name = f"{address}#text{len(items)}"
-                items.append(_annotation(name, "supplementing", line.text, line.region, page, canvas))
+                items.append(_annotation(name, "supplementing", words, region, page, canvas))
         contexts = ["http://www.w3.org/ns/anno.jsonld", CONTEXT]
         listing = {"@context": contexts, "id": address, "type": "AnnotationPage", "items": items}
         (folder / "annotations" / f"{number}.json").write_bytes(orjson.dumps(listing))

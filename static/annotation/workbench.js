@@ -95,7 +95,8 @@ function nextPosition() {
 /** Saves what was typed for a block. */
 function commit() {
   if (!blocks || !shown || ((shown.text ?? "") === text.value.trim() && (shown.position ?? "") === extra.value)) return;
-  save(Object.assign(shown, { text: text.value.trim(), position: extra.value || (shown.id ? "" : nextPosition()) }));
+  if (!shown.id) extra.value ||= nextPosition();
+  save(Object.assign(shown, { text: text.value.trim(), position: extra.value }));
 }
 
 /** In a transcription, the code that the caret is at the end of. */
