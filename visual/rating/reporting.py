@@ -22,8 +22,6 @@ from visual.models import Heatmap
 from visual.rating import ALONE, TOGETHER
 from visual.report.document import MOST_COMMENTED, Commented, Report
 
-COMMENTS_AN_ITEM = 20
-
 
 def rating_report(campaign: Campaign, commented: Sequence[Item] | None = None) -> Report | None:
     """None before the first rating. Shows the comments on `commented`, or else on the first items that have any."""
@@ -75,7 +73,7 @@ def _comments(items: Sequence[Item]) -> list[Commented]:
         Commented(
             f"{item.data['sign']}, glyph {item.subject}",
             [(name, inline_picture(shown["picture"])) for name, shown in sorted(item.data["heatmaps"].items())],
-            by_item[item.pk][:COMMENTS_AN_ITEM],
+            by_item[item.pk],
         )
         for item in items
     ]
