@@ -20,7 +20,9 @@ NUMBERED = re.compile(r"(?<=.)(_\d{1,2}| \(\d{1,2}\))$")
 
 def import_catalog(project: Project, name: str, source: Source, progress: Progress) -> Json:
     """Drawings are `SIGN/any.png`, or `SIGN.png` and `SIGN_2.png`. The same drawing is never added twice."""
-    report, entries, codes = Collection("catalog", problems=list(source.problems)), {}, {}
+    report = Collection("catalog", problems=list(source.problems))
+    entries: dict[str, dict[str, str]] = {}
+    codes: dict[str, str] = {}  # by the folder or file that stands for the sign
     for table in source.with_suffix(*tables.SUFFIXES):
         for number, row in _rows(table, source.read(table)):
             with report.attempt(f"{table}, row {number}"):

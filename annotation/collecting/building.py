@@ -54,7 +54,7 @@ class CollectionForm(forms.Form):
         self.fields["catalog"].queryset = project.catalogs.order_by("pk")  # type: ignore[attr-defined]
 
     def plan(self) -> Job:
-        values = self.cleaned_data | {"catalog": (self.cleaned_data["catalog"] or main_catalog(self.project)).pk}
+        values: Json = self.cleaned_data | {"catalog": (self.cleaned_data["catalog"] or main_catalog(self.project)).pk}
         return create_job(
             self.project, f"Prepare the campaign “{values['name']}”", f"{__name__}.build_campaign", **values
         )
@@ -140,7 +140,8 @@ def _within(cuts: list[Json], area: Box) -> list[Json]:
 def make_questions(campaign: Campaign, count: int) -> int:
     """From areas whose glyphs are known, picked at random. Returns how many there were."""
     used = set(campaign.items.values_list("subject", flat=True))
-    pages, random, questions = list(campaign.project.pages.exclude(glyphs=None).order_by("pk")), Random(0), []
+    pages, random = list(campaign.project.pages.exclude(glyphs=None).order_by("pk")), Random(0)
+    questions: list[Item] = []
     for page in random.sample(pages, len(pages)):
         known = [(box, cuts) for box, cuts in _areas(campaign, page) if cuts and _subject(page, box) not in used]
         for box, cuts in random.sample(known, min(len(known), count - len(questions))):

@@ -75,7 +75,7 @@ def plan_export(project: Project, format: str, site: str, published_at: str = ""
     for old in exports_of(project).filter(result__has_key="file").order_by("-pk")[EXPORTS_KEPT - 1 :]:
         default_storage.delete(old.result.pop("file"))
         old.save(update_fields=["result"])
-    arguments = {"project": project.pk, "format": format, "site": site, "published_at": published_at}
+    arguments: Json = {"project": project.pk, "format": format, "site": site, "published_at": published_at}
     return create_job(project, f"Export: {FORMATS[format].title}", f"{__name__}.export_for_download", **arguments)
 
 

@@ -61,9 +61,9 @@ def read(document: Document) -> None:
     canvases = manifest["items"] if "items" in manifest else _many(manifest["sequences"])[0]["canvases"]
     for number, canvas in enumerate(canvases, start=1):
         with document.collection.attempt(f"{document.name}, canvas {number}"):
-            image, *others = _images(canvas) or [None]
-            if not image:
+            if not (images := _images(canvas)):
                 raise Refusal("it has no image")
+            image, *others = images
             document.leave_out("further images on a canvas that has several", len(others))
             label = _words(canvas.get("label"))
             folio = label if label.strip("- ") else str(number)

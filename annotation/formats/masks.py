@@ -37,7 +37,7 @@ def trace(pixels: np.ndarray, left: float = 0, top: float = 0) -> Region:
     if not width:
         return shapely.Polygon()
     tight = pixels[y : y + height, x : x + width]
-    check_vertices(np.count_nonzero(tight[:, 1:] != tight[:, :-1]) // 4)
+    check_vertices(int(np.count_nonzero(tight[:, 1:] != tight[:, :-1])) // 4)
     # OpenCV follows the centres of border pixels. At twice the size, those round to the pixels' true edges.
     doubled = tight.astype(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
     contours, [family] = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)

@@ -33,7 +33,7 @@ def from_rows(document: Document, rows: Rows) -> list[Json]:
     images: dict[str, Json] = {}
     for number, row in rows:
         with document.collection.attempt(f"{document.name}, row {number}"):
-            new = {"filename": row["filename"], "size": row.get("file_size"), "regions": []}
+            new: Json = {"filename": row["filename"], "size": row.get("file_size"), "regions": []}
             image = images.setdefault(row["filename"], new)
             try:
                 image["file_attributes"] = json.loads(row.get("file_attributes") or "{}")

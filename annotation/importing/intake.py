@@ -176,8 +176,9 @@ class Intake:
                 for line in drawn.lines
             ]
             fitted = replace(drawn, region=fit(drawn.region), lines=[line for line in lines if line.region.area])
-            for lost in (thing for thing in (fitted, *lines) if not thing.region.area):
-                self.collection.problems.append(f"{record.file}: {lost.name} has no area inside the image.")
+            areas = [(fitted.name, fitted.region.area), *((line.name, line.region.area) for line in lines)]
+            for lost in (name for name, area in areas if not area):
+                self.collection.problems.append(f"{record.file}: {lost} has no area inside the image.")
             words = "\n".join([fitted.text, *(line.text + line.region.wkb_hex for line in fitted.lines)])
             if fitted.region.area and self._is_new(fingerprint := _fingerprint(page, words, fitted.region.wkb)):
                 self.new_texts.append((page, fingerprint, fitted))

@@ -41,7 +41,7 @@ def imports_of(project: Project) -> QuerySet[Job]:
 def plan_import(project: Project, title: str, wishes: Wishes, **origin: Any) -> Job:
     """`origin` is one of `path`, `address` and `uploads`."""
     verb = "Check" if wishes.check else "Import"
-    arguments = {"project": project.pk, "title": title, "wishes": asdict(wishes), "origin": origin}
+    arguments: Json = {"project": project.pk, "title": title, "wishes": asdict(wishes), "origin": origin}
     return create_job(project, f"{verb} {title}", FUNCTION, **arguments)
 
 
@@ -59,7 +59,7 @@ def _stored(project: Project, uploads: Sequence[tuple[str, File]]) -> list[tuple
 
 
 def plan_catalog(project: Project, name: str, uploads: Sequence[tuple[str, File]]) -> Job:
-    arguments = {"project": project.pk, "name": name, "origin": {"uploads": _stored(project, uploads)}}
+    arguments: Json = {"project": project.pk, "name": name, "origin": {"uploads": _stored(project, uploads)}}
     return create_job(project, f"Import signs into “{name}”", CATALOG_FUNCTION, **arguments)
 
 

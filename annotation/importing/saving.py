@@ -1,6 +1,6 @@
 """The quick half of an import: one transaction that writes all the rows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
@@ -42,7 +42,7 @@ def save(intake: Intake, catalog: str) -> None:
         raise Refusal("Another import added some of the same pages meanwhile. Import this again.") from error
 
 
-def _insert(model: type[Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def _insert(model: type[Model], fields: Sequence[str], rows: Any) -> None:
     """`bulk_create` takes ten times as long, and on SQLite every participant would wait for it."""
     table, *columns = map(connection.ops.quote_name, [model._meta.db_table, *fields])
     with connection.cursor() as cursor:

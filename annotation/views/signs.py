@@ -39,10 +39,10 @@ def signs(request: MemberRequest, project: Project) -> HttpResponse:
 @project_view
 def catalogs(request: MemberRequest, project: Project) -> HttpResponse:
     action, first = request.POST.get("action"), project.catalogs.order_by("pk").first()
-    form = CatalogForm(
-        *(request.POST, request.FILES) if action == "import" else (), initial={"catalog": first or "Signs"}
-    )
-    mapping = TableForm(*(request.POST, request.FILES) if action == "map" else (), auto_id="mapping_%s")
+    form = CatalogForm(request.POST, request.FILES) if action == "import" else CatalogForm()
+    form.initial["catalog"] = first or "Signs"
+    mapping = TableForm(request.POST, request.FILES) if action == "map" else TableForm()
+    mapping.auto_id = "mapping_%s"
     if action == "add":
         catalog = operations.catalog_named(project, request.POST.get("catalog", ""))
         added = operations.save_sign(Sign(catalog=catalog, code=request.POST.get("code", "")))

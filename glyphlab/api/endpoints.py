@@ -133,13 +133,16 @@ def _authorised(request: Request, slug: str | None, fields: Fields, changes: boo
 
 
 def routes() -> list[URLPattern]:
+    def view_of(methods: dict[str, Handler]) -> Any:
+        return type("Endpoint", (generics.GenericAPIView,), {"pagination_class": Paging, **methods})
+
     def converter(found: re.Match[str]) -> str:
         return f"<{'str' if found[1] in ('project', 'name') else 'int'}:{found[1]}>"
 
     return [
         path(
             re.sub(r"\{(\w+)\}", converter, place),
-            type("Endpoint", (generics.GenericAPIView,), {"pagination_class": Paging, **methods}).as_view(),
+            view_of(methods).as_view(),
         )
         for place, methods in _methods.items()
     ]
