@@ -73,6 +73,7 @@ SAVED = {
     "gaps.csv": text([[], HEADER, [], *ROWS[:9], [""] * 4, *ROWS[9:], []]),
     "titled.csv": text([["Ratings, spring study"], [], HEADER, *ROWS]),
     "decimals.csv": text([HEADER, *([*row[:3], f"{row[3]},0"] for row in ROWS)], delimiter=";"),
+    "accents.csv": text([HEADER, *ROWS]).replace("ñ", "n\N{COMBINING TILDE}", 3),
     "reordered.csv": text(row[::-1] for row in [HEADER, *ROWS]),
     "sheet.xlsx": workbook([["Ratings"], HEADER, *ROWS]),
 }

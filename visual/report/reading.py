@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
+from unicodedata import normalize
 
 from glyphlab.errors import Refusal
 from glyphlab.tables import read_table
@@ -35,15 +36,16 @@ def table_report(path: Path, scale: range = SCALE) -> Report:
         if row.get("standing", "").lower() in NOT_COUNTED:
             continue
         try:
-            add(answers, _cell(row, "item"), _cell(row, "participant"), row)
+            item, rater = _cell(row, "item"), _cell(row, "participant")
+            add(answers, item, rater, row)
         except Refusal as refusal:
             raise Refusal(f"{path.name}, row {number}: {refusal}") from None
         if sign := row.get("sign"):
-            answers.signs[row["item"]] = sign
+            answers.signs[item] = sign
         if row.get("simulated", "").lower() in ("yes", "true", "1"):
-            answers.simulated.add(row["participant"])
+            answers.simulated.add(rater)
         if text := row.get("comment"):
-            comments[row["item"]].append((text, row["condition"] if singly else f"A was {row['a']}, B {row['b']}"))
+            comments[item].append((text, row["condition"] if singly else f"A was {row['a']}, B {row['b']}"))
     _check_conditions(path, list(map(str, answers.conditions)))
     return Report(
         title=f"Ratings in {path.name}",
@@ -72,7 +74,7 @@ def _add_pair(answers: Answers, item: str, rater: str, row: Row) -> None:
 def _cell(row: Row, column: str) -> str:
     if not row[column]:
         raise Refusal(f"the column {column} is empty.")
-    return row[column]
+    return normalize("NFC", row[column])  # an accent may be saved as a letter of its own
 
 
 @lru_cache(1024)
