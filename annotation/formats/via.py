@@ -33,8 +33,8 @@ def from_rows(document: Document, rows: Rows) -> list[Json]:
     images: dict[str, Json] = {}
     for number, row in rows:
         with document.collection.attempt(f"{document.name}, row {number}"):
-            new: Json = {"filename": row["filename"], "size": row.get("file_size"), "regions": []}
-            image = images.setdefault(row["filename"], new)
+            name = row["filename"]
+            image = images.setdefault(name, {"filename": name, "size": row.get("file_size"), "regions": []})
             try:
                 image["file_attributes"] = json.loads(row.get("file_attributes") or "{}")
                 shape, attributes = (json.loads(row[column] or "{}") for column in COLUMNS[1:])
