@@ -20,8 +20,9 @@ from crowd.views import campaigns as campaign_pages
 from crowd.views import participants as participant_pages
 from glyphlab.access import site_of
 from glyphlab.api.endpoints import FILE, Call, endpoint, loaders, shape
-from glyphlab.api.inputs import form_data, require_valid
+from glyphlab.api.inputs import form_data
 from glyphlab.errors import Refusal
+from glyphlab.forms import require_valid
 
 
 class Hundredths(serializers.FloatField):

@@ -2,7 +2,14 @@ from django import forms
 from django.contrib.auth.forms import UserCreationForm
 from django.forms.renderers import TemplatesSetting
 
+from glyphlab.errors import Refusal
 from glyphlab.models import Membership, Project, User
+
+
+def require_valid(form: forms.BaseForm) -> None:
+    if not form.is_valid():
+        named = (("" if name == "__all__" else f"{name}: ") + str(errors[0]) for name, errors in form.errors.items())
+        raise Refusal(" ".join(named))
 
 
 class Renderer(TemplatesSetting):

@@ -11,6 +11,7 @@ from django import forms
 from django.conf import settings
 
 from glyphlab.errors import Refusal
+from glyphlab.forms import require_valid
 from training.engine.architectures import ARCHITECTURES
 from training.engine.presets import PRESETS
 from training.engine.recipes import INPUTS, OPTIMISERS, SAMPLINGS, SCHEDULES, STRATEGIES, TOPS, Recipe
@@ -150,11 +151,6 @@ def recipe_from(values: Mapping[str, Any], *, any_folder: bool = False) -> Recip
     form = RecipeForm({k: "" if v in (None, "auto") else str(v) for k, v in merged.items()}, any_folder=any_folder)
     require_valid(form)
     return form.recipe()
-
-
-def require_valid(form: forms.Form) -> None:
-    for name, errors in form.errors.items():
-        raise Refusal(str(errors[0]) if name == "__all__" else f"{name}: {errors[0]}")
 
 
 def recipe_from_toml(name: str, data: bytes, *, any_folder: bool = False) -> Recipe:

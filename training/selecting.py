@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.db.models import Count
 
+from annotation.formats.records import UNLABELLED
 from annotation.models import Glyph, Outline, Page
 from annotation.outlines import current_outlines
 from glyphlab.models import Project
@@ -48,6 +49,7 @@ def choose(project: Project, selection: Selection) -> Chosen:
         Candidate(outline, (codes[glyph.sign_id], glyph.sign_id), SIDES.get(glyph.page.split, UNSET))
         for outline in outlines
         for glyph in [outline.glyph]
+        if codes[glyph.sign_id] != UNLABELLED
     ]
     if selection.extends:
         return _extend(project.datasets.get(pk=selection.extends), candidates)
@@ -65,7 +67,7 @@ def choose(project: Project, selection: Selection) -> Chosen:
     reason = "no accepted outline" if selection.accepted_only else "no outline"
     for sign, glyphs in Glyph.objects.filter(page__project=project).values_list("sign").annotate(Count("pk")):
         if (codes[sign], sign) not in counts:
-            chosen.left_out[codes[sign], reason] += glyphs
+            chosen.left_out[codes[sign], "no label" if codes[sign] == UNLABELLED else reason] += glyphs
     return chosen
 
 

@@ -18,7 +18,7 @@ from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.building import Plan, plan_campaign
 from annotation.outlining.forms import PlanForm
 from annotation.views import analysis
-from annotation.views.questions import QuestionsForm, _right_answers
+from annotation.views.questions import QuestionsForm
 from crowd.api import one_of, require_kind
 from crowd.models import Campaign, Item
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint
@@ -55,7 +55,7 @@ def make_questions_from_outlines(call: Call, campaign: Campaign) -> Any:
 
 @endpoint(f"PUT {OF_OUTLINES}questions/{{question}}/", OUTLINES)
 def change_right_outlines(call: Call, campaign: Campaign, question: Item) -> None:
-    questions.change_right_answers(question, _right_answers(_outlines(question, call.values()["outlines"])))
+    questions.change_right_answers(question, questions.right_answers(_outlines(question, call.values()["outlines"])))
 
 
 @endpoint(f"POST {OF_OUTLINES}items/{{item}}/question/", ROLE | {"outlines": forms.JSONField(required=False)})
@@ -65,7 +65,9 @@ def make_outline_question(call: Call, campaign: Campaign, item: Item) -> None:
     if (sent := call.values())["outlines"] is None:
         questions.promote(item, sent["role"])
     else:
-        questions.make_question(item, _right_answers(_outlines(item, sent["outlines"])), sent["role"])
+        questions.draw_question(
+            item, questions.right_answers(_outlines(item, sent["outlines"])), sent["role"], call.user
+        )
 
 
 @endpoint(f"POST {OF_OUTLINES}review/", DECISION, dict)

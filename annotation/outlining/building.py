@@ -13,6 +13,7 @@ from django.db.models import Q
 
 from annotation.blocks import cut_block
 from annotation.crops import crop
+from annotation.formats.records import UNLABELLED
 from annotation.geometry import Box, Region
 from annotation.images import to_jpeg
 from annotation.models import Catalog, Glyph, Variant
@@ -112,6 +113,7 @@ class _Cutter:
         outline = self.outlines.get(glyph.pk)
         reasons = {
             "have no place on their page yet": not outline and not glyph.block_id,
+            "have no label": glyph.sign.code == UNLABELLED,
             "are too damaged": glyph.quality is not None and glyph.quality < self.plan.min_quality,
             "are infixed": self.plan.skip_infixed and glyph.infix,
             "have an outline already": self.plan.skip_outlined and outline and outline.shape != "box",

@@ -64,6 +64,12 @@ def draw_question(item: Item, truth: list[Json], role: str, user: User) -> None:
             Outline.objects.create(glyph_id=glyph, geometry=right["outline"], source=source, created_by=user)
 
 
+def right_answers(outlines: list[str | None]) -> list[Json]:
+    return [
+        {"target": index, "outline": wkt, "shape": Outline.Shape.POLYGON} for index, wkt in enumerate(outlines) if wkt
+    ]
+
+
 def change_right_answers(question: Item, truth: list[Json]) -> None:
     _require_every_target(question, truth)
     edit_question(question, truth)

@@ -5,9 +5,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from annotation.models import Outline
 from annotation.outlining import KIND
-from annotation.outlining.questions import change_right_answers, draw_question, questions_from_outlines
+from annotation.outlining.questions import change_right_answers, draw_question, questions_from_outlines, right_answers
 from annotation.views.drawing import editor_data, posted_number, posted_outlines
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
@@ -58,18 +57,12 @@ def choose_item(request: MemberRequest, campaign: Campaign) -> HttpResponse:
     )
 
 
-def _right_answers(outlines: list[str | None]) -> list[Json]:
-    return [
-        {"target": index, "outline": wkt, "shape": Outline.Shape.POLYGON} for index, wkt in enumerate(outlines) if wkt
-    ]
-
-
 @campaign_view_for(KIND)
 def draw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     work = get_object_or_404(campaign.items, pk=item, role=Item.Role.WORK)
     if request.method == "POST":
         role = Item.Role.QUIZ if request.POST.get("role") == Item.Role.QUIZ else Item.Role.HIDDEN
-        draw_question(work, _right_answers(posted_outlines(request, work)), role, request.user)
+        draw_question(work, right_answers(posted_outlines(request, work)), role, request.user)
         messages.success(request, "The test question is saved.")
         return redirect("annotation:questions", request.project.slug, campaign.pk)
     context = {"item": work, "editor": editor_data(work, [None] * len(work.data["targets"]))}
@@ -99,6 +92,6 @@ def _edited_truth(request: MemberRequest, question: Item) -> list[Json]:
         return [right for index, right in enumerate(question.truth) if index != posted_number(request, "remove")]
     if "allow" in request.POST:
         judgment = get_object_or_404(question.judgments, pk=posted_number(request, "allow"))
-        return question.truth + _right_answers([mark["outline"] for mark in judgment.answer["marks"]])
-    drawn = _right_answers(posted_outlines(request, question))
+        return question.truth + right_answers([mark["outline"] for mark in judgment.answer["marks"]])
+    drawn = right_answers(posted_outlines(request, question))
     return drawn if "replace" in request.POST else question.truth + drawn

@@ -20,7 +20,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from glyphlab.access import may_edit
-from glyphlab.api.inputs import Fields, form_data, require_valid, schema_of
+from glyphlab.api.inputs import Fields, form_data, schema_of
+from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project, User
 from glyphlab.projects import projects_of

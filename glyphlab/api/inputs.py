@@ -50,12 +50,6 @@ def _listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def require_valid(form: forms.BaseForm) -> None:
-    if not form.is_valid():
-        named = (("" if name == "__all__" else f"{name}: ") + str(errors[0]) for name, errors in form.errors.items())
-        raise Refusal(" ".join(named))
-
-
 def schema_of(fields: Fields, partial: bool) -> dict[str, Any]:
     required = [name for name, field in fields.items() if field.required and field.initial is None and not partial]
     schema = {"type": "object", "properties": {name: _schema(field) for name, field in fields.items()}}

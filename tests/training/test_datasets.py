@@ -127,3 +127,10 @@ def test_the_enhancement_preview_shows_before_and_after(researcher, squares):
     before, after = (researcher.get(f"{url}image.png", {"page": page, **more}) for more in ({"before": 1}, {}))
     assert [Image.open(io.BytesIO(each.content)).mode for each in (before, after)] == ["RGB", "L"]
     assert researcher.get(f"{url}image.png", {"page": page, "method": "magic"}).status_code == 404
+
+
+def test_shapes_without_a_label_are_no_sign_to_learn(researcher, project, freeze):
+    material.upload(researcher, project, folders({"a": 6, "b": 6, "unlabelled": 6}))
+    dataset = freeze()
+    assert [sign["code"] for sign in dataset.signs] == ["a", "b"]
+    assert dataset.left_out == [{"sign": "unlabelled", "glyphs": 6, "reason": "no label"}]

@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 
 from glyphlab.command import ReportingCommand, progress_bar
 from glyphlab.errors import Refusal
+from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
 from glyphlab.jobs.running import run_here
 from glyphlab.models import Job, Project
@@ -15,7 +16,7 @@ from training.engine.presets import PRESETS
 from training.engine.recipes import Recipe
 from training.forms import CROPS, DatasetForm
 from training.models import Dataset, Run
-from training.recipe_forms import MOST_TOML_BYTES, recipe_from_toml, require_valid
+from training.recipe_forms import MOST_TOML_BYTES, recipe_from_toml
 from training.runs import check_recipe, create_run, numbered_run, resume_run
 from training.splitting import FOLDS
 
