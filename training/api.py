@@ -25,6 +25,7 @@ from training.models import Dataset, Grid, Prediction, Run, Sample
 from training.recipe_forms import recipe_from
 from training.runs import plan_run, resume_run, runs_of, trained
 from training.views import datasets as dataset_pages
+from training.views import enhancing as enhancing_pages
 from training.views import grids as grid_pages
 from training.views import predictions as prediction_pages
 from training.views import runs as run_pages
@@ -91,6 +92,12 @@ def list_samples(call: Call, dataset: Dataset) -> Any:
 def download_sample(call: Call, dataset: Dataset, index: int) -> Any:
     """A sample's crop, or the square that a preset's model sees"""
     return call.download(dataset_pages.sample, call.project, dataset.pk, index)
+
+
+@endpoint("GET datasets/enhanced.png", gives=FILE, filters=" ".join(enhancing_pages.PreviewForm.base_fields))
+def download_enhanced_image(call: Call) -> Any:
+    """A part of a page, with more contrast or in black and white"""
+    return call.download(enhancing_pages.image, call.project)
 
 
 @endpoint("GET runs/presets/", gives=dict)

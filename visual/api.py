@@ -1,5 +1,6 @@
 """Heatmaps, diagnostic parts, glyph maps and rating campaigns in the API."""
 
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -128,6 +129,12 @@ def start_rating_campaign(call: Call) -> Job:
     """Prepare a rating campaign
     The job's result holds the ID of the `campaign`."""
     return plan_campaign(call.project, call.form(partial(PlanForm, call.project)).plan())
+
+
+@endpoint("POST rating-campaigns/outlook/", PlanForm.base_fields | RUNS, dict)
+def weigh_rating_campaign(call: Call) -> Any:
+    """What such a campaign would cost, and the smallest difference that it could detect"""
+    return asdict(call.form(partial(PlanForm, call.project)).outlook)
 
 
 @endpoint(f"POST {OF_RATING}questions/", GenerateForm, dict)

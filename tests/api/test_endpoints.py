@@ -5,13 +5,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import requests
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, transaction
-from django.test import Client
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -20,19 +18,6 @@ from crowd.models import Item, Participant
 from glyphlab.members import issue_token
 from tests.support import material
 from tests.support.study import Visitor, running_campaign
-
-
-@pytest.fixture
-def api(project, owner):
-    client = Client(headers={"Authorization": f"Bearer {issue_token(project, owner, 'Tests')}"})
-
-    def call(method, place, data=None, status=None):
-        url = f"/api/v1/projects/{project.slug}/{place}"
-        reply = getattr(client, method)(url, data, content_type="application/json")
-        assert reply.status_code == status if status else reply.status_code < 300, reply.text
-        return material.run_queued().result if reply.status_code == 202 else reply.content and reply.json()
-
-    return call
 
 
 def test_an_outline_campaign_from_start_to_review(squares, api):

@@ -1,0 +1,40 @@
+"""The second half of the loop by script: runs, predictions, heatmaps, and a rating study to its report."""
+
+import csv
+import io
+from random import Random
+
+from django.core.management import call_command
+
+from crowd.simulating import simulate_crowd
+from tests.support import material
+
+
+def test_from_a_dataset_to_the_rating_report(squares, api, tmp_path):
+    squares.rehearsal = True
+    squares.save()
+    dataset = api("post", "datasets/", {})["dataset"]
+    runs = [api("post", f"datasets/{dataset}/runs/", {"recipe": {"epochs": n}})["id"] for n in (1, 6)]
+    material.run_queued()
+    assert api("get", f"datasets/enhanced.png?method=otsu&page={squares.pages.get().pk}").startswith(b"\x89PNG")
+
+    api("post", f"runs/{runs[1]}/predictions/")
+    assert api("get", f"runs/{runs[1]}/predictions/")["count"] == 48
+    api("post", "heatmaps/", {"runs": runs})
+    heatmaps = api("get", f"runs/{runs[0]}/heatmaps/")
+    assert heatmaps["count"] == 10
+    assert api("get", f"heatmaps/{heatmaps['results'][0]['id']}/continuous.jpg").startswith(b"\xff\xd8")
+
+    study = {"name": "By script", "runs": runs, "raters": 5}
+    assert api("post", "rating-campaigns/outlook/", study)["judgments"] == 50
+    number = api("post", "rating-campaigns/", study)["campaign"]
+    api("post", f"campaigns/{number}/actions/", {"action": "launch"})
+    assert "no ratings" in api("get", f"rating-campaigns/{number}/report/", status=400)["detail"]
+    simulate_crowd(squares.campaigns.get(), Random(0))
+    (comparison,) = api("get", f"rating-campaigns/{number}/report/")["comparisons"]
+    assert 0 <= comparison["ks_statistic"] <= 1
+    assert b"Simulated raters" in api("get", f"rating-campaigns/{number}/report/report.html")
+
+    for table, at_least in (("ratings", 50), ("predictions", 48)):
+        call_command("export", project="study", format=table, out=tmp_path / f"{table}.csv")
+        assert len(list(csv.DictReader(io.StringIO((tmp_path / f"{table}.csv").read_text("utf-8-sig"))))) >= at_least
