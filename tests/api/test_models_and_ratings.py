@@ -1,7 +1,5 @@
 """The second half of the loop by script: runs, predictions, heatmaps, and a rating study to its report."""
 
-import csv
-import io
 from random import Random
 
 from django.core.management import call_command
@@ -36,5 +34,5 @@ def test_from_a_dataset_to_the_rating_report(squares, api, tmp_path):
     assert b"Simulated raters" in api("get", f"rating-campaigns/{number}/report/report.html")
 
     for table, at_least in (("ratings", 50), ("predictions", 48)):
-        call_command("export", project="study", format=table, out=tmp_path / f"{table}.csv")
-        assert len(list(csv.DictReader(io.StringIO((tmp_path / f"{table}.csv").read_text("utf-8-sig"))))) >= at_least
+        call_command("export", project="study", format=table, out=tmp_path / table)
+        assert max(len(path.read_text().splitlines()) for path in (tmp_path / table).glob("*.csv")) > at_least

@@ -11,6 +11,7 @@ from random import Random
 import pytest
 from django.core.management import call_command
 
+from crowd.leasing import items_with_room
 from crowd.models import Campaign, Judgment
 from crowd.questions import questions_of
 from crowd.simulating import simulate_crowd
@@ -172,7 +173,7 @@ def test_simulated_raters_prefer_the_run_that_finds_the_parts(researcher, study,
 def test_three_methods_are_rated_in_pairs_and_ranked(researcher, study, runs):
     campaign = study(runs=[runs[0].pk], methods=["grad-cam", "saliency", "guided-backprop"], raters=2)
     assert campaign.size == 8 * 3
-    for _ in range(12):
+    while items_with_room(campaign).exists():
         work(Visitor(campaign), lambda lease: liking(lease, "saliency"))
     page = researcher.get(campaign.get_absolute_url() + "report/")
     found = page.context["report"].findings
