@@ -108,7 +108,8 @@ def test_from_scans_to_the_rating_report(installation, new_page, tmp_path):
 
         # 4. Review, by keyboard
         page.get_by_role("link", name="Review", exact=True).click()
-        press(page, "Go through them one by one")
+        with page.expect_navigation():  # the keys work once the page has loaded
+            press(page, "Go through them one by one")
         snap(page, "review-item")
         for key in "raa":
             with page.expect_navigation():
@@ -130,7 +131,8 @@ def test_from_scans_to_the_rating_report(installation, new_page, tmp_path):
         expect(page.locator("#runs polyline").first).to_be_attached()
         snap(page, "training")
         slow.get_by_role("button", name="Cancel").click()
-        expect(page.locator("td .badge")).to_have_text(["done", "cancelled", "done"], timeout=180_000)
+        expect(page.locator("tr", has_text="as published").locator(".badge")).to_have_text("cancelled")
+        expect(page.locator("td .badge.done")).to_have_count(2, timeout=120_000)
         press(page, "Small residual net")
         top1, top5, class_average = (float(text.split()[0]) for text in page.locator(".figures dd").all_inner_texts())
         assert top5 >= top1 > 50 and class_average > 50
