@@ -1,0 +1,1 @@
+"""Recognising lines and paragraphs of handwriting (Schall et al., 2018)."""

@@ -1,0 +1,136 @@
+"""MDCC's alignment: where on the output grid a known text lies, by loopy belief propagation on a CRF.
+
+The CRF has a variable for each line of the text in each column of the grid. Its state is a row, and a position in
+the line: a character, or the gap before, between or after characters. Every cell that no variable chooses is a gap.
+- A state's own potential is the network's odds for its class against a gap in that cell, times a weak prior on its row.
+- From one column to the next, a line keeps its position or reads on, and may move by a row at a price.
+- Within a column, each line lies at least `ROWS_APART` rows below the line before it.
+The lines and the columns make loops. An iteration passes messages along all lines, then up and down all columns.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.engine.handwriting.texts import GAP, ROWS_APART
+
+ROW_STEP = 0.1  # the potential of moving by a row, where staying has 1
+_NEVER = -1e9  # in place of log 0, which would give NaN in differences
+_LEAST = 1e-30
+
+
+@dataclass(frozen=True)
+class Alignment:
+    probabilities: Tensor  # images × rows × columns × classes
+    iterations: int
+    change: float  # how far the last iteration moved any probability
+    converged: bool
+
+
+@torch.no_grad()
+def align(
+    scores: Tensor, texts: Sequence[Sequence[Sequence[int]]], *, iterations: int, tolerance: float, placement: float
+) -> Alignment:
+    """`scores` are a network's, and `texts` hold each image's lines as classes. Each must fit: see `cells_needed`."""
+    field = _Field(scores.float(), texts, placement)
+    from_columns = torch.zeros_like(field.prior)
+    before, change, done = None, 1.0, 0
+    while done < iterations and change > tolerance:
+        beliefs = field.along_lines(from_columns)
+        aligned, done = field.as_cells(beliefs), done + 1
+        if len(field.owners) == len(texts):  # single lines have no loops, so that was exact
+            change = 0.0
+        elif before is not None:
+            change = float((aligned - before).abs().max())
+        from_columns, before = field.along_columns(beliefs, from_columns), aligned
+    return Alignment(aligned, done, change, change <= tolerance)
+
+
+class _Field:
+    """All the lines of a batch side by side. Tensors are columns × lines × rows × positions, and logarithms."""
+
+    def __init__(self, scores: Tensor, texts: Sequence[Sequence[Sequence[int]]], placement: float) -> None:
+        self.shape, device = scores.shape, scores.device
+        _, rows, columns, _ = scores.shape
+        lines = [line for text in texts for line in text]
+        self.owners = torch.tensor([image for image, text in enumerate(texts) for _ in text], device=device)
+        classes = torch.full((len(lines), 2 * max(map(len, lines)) + 1), GAP)
+        for index, line in enumerate(lines):
+            classes[index, 1 : 2 * len(line) : 2] = torch.tensor(line, dtype=torch.long)
+        self.classes = classes.to(device)
+        self.last = torch.tensor([2 * len(line) for line in lines], device=device)
+
+        odds = (scores - scores[..., GAP, None])[self.owners].permute(2, 0, 1, 3)
+        self.odds = odds.gather(3, self.classes[None, :, None].expand(columns, -1, rows, -1))
+        # How far each row lies from where the line would be, if the image's lines shared its height evenly.
+        count, place = torch.tensor([(len(text), k) for text in texts for k in range(len(text))], device=device).T
+        astray = (torch.arange(rows, device=device) + 0.5) * count[:, None] / rows - place[:, None] - 0.5
+        self.prior = (-placement * astray**2 * (count[:, None] > 1)).expand(columns, -1, -1)
+        self.follows = place > 0  # whether the line before it belongs to the same image
+
+    def along_lines(self, from_columns: Tensor) -> Tensor:
+        """Each variable's belief, by forward-backward on each line."""
+        own = self.odds + (self.prior + from_columns)[..., None]
+        positions, last = torch.arange(self.classes.shape[1], device=own.device), self.last[:, None]
+        differs = self.classes != self.classes.roll(2, 1)  # a gap may be skipped between different characters only
+        starts, ends = (positions <= 1) & (positions <= last), (positions <= last) & (positions >= last - 1)
+        # Backward is forward on the mirror image, so one loop does both.
+        both = _forward(
+            torch.cat([own, own.flip(0, 3)], 1),
+            _allowed(torch.cat([starts, ends.flip(1)])),
+            _allowed(torch.cat([differs, differs.roll(-2, 1).flip(1)])),
+        )
+        forward, backward = both.chunk(2, 1)
+        return (own + forward + backward.flip(0, 3)).flatten(2).softmax(2).view(own.shape)
+
+    def along_columns(self, beliefs: Tensor, from_columns: Tensor) -> Tensor:
+        """What the other lines of its column tell each variable about its row."""
+        from_line = (beliefs.sum(3).clamp_min(_LEAST).log() - from_columns).softmax(2)
+        from_above, from_below = torch.ones_like(from_line), torch.ones_like(from_line)
+        pairs = [(line - 1, line) for line, follows in enumerate(self.follows.tolist()) if follows]
+        for upper, lower in pairs:
+            from_above[:, lower] = _room_after(from_line[:, upper] * from_above[:, upper])
+        for upper, lower in reversed(pairs):
+            from_below[:, upper] = _room_after((from_line[:, lower] * from_below[:, lower]).flip(1)).flip(1)
+        return from_above.log() + from_below.log()
+
+    def as_cells(self, beliefs: Tensor) -> Tensor:
+        images, rows, columns, classes = self.shape
+        of_lines = beliefs.new_zeros(columns, len(self.owners), rows, classes)
+        of_lines.scatter_add_(3, self.classes[None, :, None].expand_as(beliefs), beliefs)
+        cells = beliefs.new_zeros(columns, images, rows, classes).index_add_(1, self.owners, of_lines)
+        cells[..., GAP] = 0
+        taken = cells.sum(3, keepdim=True)
+        cells /= taken.clamp_min(1)  # before convergence, two lines may claim one cell
+        cells[..., GAP] = (1 - taken[..., 0]).clamp_min(0)
+        return cells.permute(1, 2, 0, 3)
+
+
+def _allowed(where: Tensor) -> Tensor:
+    return torch.where(where, 0.0, _NEVER)[:, None]
+
+
+def _forward(own: Tensor, starts: Tensor, skips: Tensor) -> Tensor:
+    """The message that reaches each column from its left."""
+    messages = torch.empty_like(own)
+    messages[0] = starts
+    _, lines, rows, positions = own.shape
+    sent = own.new_full((lines, rows, positions + 2), _NEVER)
+    read_on = own.new_full((lines, rows + 2, positions), _NEVER)
+    for column in range(len(own) - 1):
+        torch.add(messages[column], own[column], out=sent[..., 2:])
+        torch.logaddexp(torch.logaddexp(sent[..., 2:], sent[..., 1:-1]), sent[..., :-2] + skips, out=read_on[:, 1:-1])
+        moved = torch.logaddexp(read_on[:, :-2], read_on[:, 2:]).add_(math.log(ROW_STEP))
+        torch.logaddexp(read_on[:, 1:-1], moved, out=messages[column + 1])
+    return messages
+
+
+def _room_after(weights: Tensor) -> Tensor:
+    """For each row, the share of the weight that lies far enough before it."""
+    weights = weights.clamp_min(_LEAST)
+    shares = weights.cumsum(1) / weights.sum(1, keepdim=True)
+    return functional.pad(shares, (ROWS_APART, -ROWS_APART)).clamp_min(_LEAST)

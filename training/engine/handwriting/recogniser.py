@@ -1,0 +1,100 @@
+"""A trained network with its alphabet: from an image to text. It loads from one safetensors file, without Django."""
+
+import math
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from training.engine.checkpoints import Checkpoint
+from training.engine.devices import mixed_precision
+from training.engine.handwriting.decoding import Line, as_text, decode
+from training.engine.handwriting.ink import ink_of
+from training.engine.handwriting.networks import build_network
+from training.engine.handwriting.recipes import TextRecipe
+
+_SMALLEST_WRITING, _SIZE_STEP = 10, 1.5  # line heights that are tried, in the image's pixels
+_MOST_CELLS_ACROSS, _TRIAL_WINDOW = 2000, (6, 20)  # the window is in line heights, down and across
+
+
+@dataclass
+class Recogniser:
+    recipe: TextRecipe
+    alphabet: str
+    right_to_left: bool  # such writing is mirrored for the network, which reads from the left
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        network = build_network(self.recipe, len(self.alphabet))
+        self.network = network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def description(self) -> dict[str, Any]:
+        return {"recipe": asdict(self.recipe), "alphabet": self.alphabet, "right_to_left": self.right_to_left}
+
+    def dump(self) -> bytes:
+        return Checkpoint({"weights": self.network.state_dict()}, self.description()).dump()
+
+    @classmethod
+    def load(cls, model: bytes | str | Path, device: str = "cpu") -> "Recogniser":
+        """From a model's or a checkpoint's bytes, or its path."""
+        saved = Checkpoint.load(model if isinstance(model, bytes) else Path(model).read_bytes())
+        recogniser = cls(TextRecipe(**saved.facts["recipe"]), saved.facts["alphabet"], saved.facts["right_to_left"], device)
+        recogniser.network.load_state_dict(saved.tensors["weights"])
+        return recogniser
+
+    def ink(self, grey: np.ndarray, line_height: float) -> np.ndarray:
+        """What the network sees of an image whose lines are so many pixels high."""
+        ink = ink_of(grey, self.recipe.line_height / line_height, self.recipe.line_height)
+        return ink[:, ::-1] if self.right_to_left else ink
+
+    def grid_of(self, ink: np.ndarray) -> tuple[int, int]:
+        """The output's rows and columns."""
+        return math.ceil(ink.shape[0] / self.recipe.cell[0]), math.ceil(ink.shape[1] / self.recipe.cell[1])
+
+    def forward(self, batch: np.ndarray) -> Tensor:
+        images = torch.from_numpy(batch).to(self.device).contiguous(memory_format=torch.channels_last)
+        with mixed_precision(self.device):
+            return self.network(images).float()
+
+    @torch.no_grad()
+    def scores(self, ink: np.ndarray) -> Tensor:
+        """rows × columns × classes."""
+        (rows, columns), (height, width) = self.grid_of(ink), self.recipe.cell
+        # With a margin, as in training, and in few sizes, as each new one costs the convolutions a new plan.
+        sheet = np.zeros((1, 1, (rows + 2) * height, math.ceil((columns + 8) / 32) * 32 * width), np.float32)
+        sheet[0, 0, height : height + ink.shape[0], 4 * width : 4 * width + ink.shape[1]] = ink / np.float32(255)
+        self.network.eval()
+        return self.forward(sheet)[0, 1 : 1 + rows, 4 : 4 + columns]
+
+    def decode(self, probabilities: Tensor, *, one_line: bool) -> list[Line]:
+        rows_a_line = self.recipe.line_height / self.recipe.cell[0]
+        return decode(probabilities.cpu().numpy(), self.alphabet, one_line=one_line, rows_a_line=rows_a_line)
+
+    def read(self, ink: np.ndarray, *, one_line: bool) -> list[Line]:
+        return self.decode(self.scores(ink).softmax(2), one_line=one_line)
+
+    def line_height_of(self, grey: np.ndarray) -> float:
+        """The size of the writing, found by trial: the one at which the most characters are read with certainty."""
+        least = max(_SMALLEST_WRITING, grey.shape[1] * self.recipe.line_height / self.recipe.cell[1] / _MOST_CELLS_ACROSS)
+        steps = max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1)
+        evidence = {size: self._legibility(grey, size) for size in least * _SIZE_STEP ** np.arange(steps)}
+        for step in (_SIZE_STEP**0.5, _SIZE_STEP**0.25):
+            best = max(evidence, key=evidence.__getitem__)
+            evidence |= {size: self._legibility(grey, size) for size in (best / step, best * step)}
+        return float(max(evidence, key=evidence.__getitem__))
+
+    def _legibility(self, grey: np.ndarray, line_height: float) -> float:
+        """Sure characters less doubtful ones, in the middle of the image, and scaled up to the whole of it."""
+        height, width = (min(side, round(line_height * most)) for side, most in zip(grey.shape, _TRIAL_WINDOW, strict=True))
+        top, left = (grey.shape[0] - height) // 2, (grey.shape[1] - width) // 2
+        lines = self.read(self.ink(grey[top : top + height, left : left + width], line_height), one_line=False)
+        return sum(float((line.certainties - 0.8).sum()) for line in lines) * grey.size / (height * width)
+
+    def transcribe(self, image: Image.Image | str | Path) -> str:
+        """A line, a paragraph or a column of text, scanned at any resolution."""
+        grey = np.asarray((image if isinstance(image, Image.Image) else Image.open(image)).convert("L"))
+        return as_text(self.read(self.ink(grey, self.line_height_of(grey)), one_line=False))

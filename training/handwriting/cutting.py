@@ -1,0 +1,40 @@
+"""Cutting lines and paragraphs out of pages."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from PIL import Image
+
+from annotation.crops import crop, mask
+from annotation.geometry import Box, Region
+from annotation.models import Page
+
+
+def line_height(lines: Sequence[Region]) -> float:
+    """The lines' usual thickness. A mean over each line's length, so that neither slope nor tall letters count."""
+    return float(np.median([line.area / max(line.bounds[2] - line.bounds[0], 1) for line in lines]))
+
+
+def around(lines: Sequence[Region]) -> Region:
+    """A paragraph's outline. The gaps between its lines are closed, so it does not show where they lie."""
+    reach = line_height(lines)
+    return shapely.union_all(lines).buffer(reach, join_style="mitre").buffer(-reach, join_style="mitre")
+
+
+def box_on(page: Page, region: Region) -> Box | None:
+    if region.is_empty:
+        return None
+    left, top, right, bottom = region.bounds
+    left, top = max(math.floor(left), 0), max(math.floor(top), 0)
+    width, height = min(math.ceil(right), page.width) - left, min(math.ceil(bottom), page.height) - top
+    return Box(left, top, width, height) if min(width, height) >= 2 else None
+
+
+def cut(page: Page, region: Region, box: Box) -> Image.Image:
+    """In grey, with bare paper in place of what lies outside the region."""
+    pixels, inside = np.array(crop(page, box).convert("L")), mask(region, box)
+    if inside.any():
+        pixels[~inside] = np.median(pixels[inside])
+    return Image.fromarray(pixels)
