@@ -2,11 +2,13 @@
 
 import argparse
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 from training_support import glyphlab
 
 from training.engine.presets import compose
+from training.recipe_fields import as_toml
 
 ROWS = [
     ("hog", "scratch", "svm"),
@@ -32,7 +34,7 @@ def main(data: Path, signs: int | None, effort: float) -> None:
             cells = []
             for shown_as in ("colour", "iepalm"):
                 recipe = compose("quick", model, strategy, top=top, input=shown_as, effort=effort)
-                file.write_text(recipe.as_toml())
+                file.write_text(as_toml(asdict(recipe)))
                 run = glyphlab(
                     home, "train", "--project", "table", "--recipe", file, *(["--signs", signs] if signs else [])
                 )

@@ -12,7 +12,8 @@ from training.engine.presets import PRESETS, SETTINGS
 from training.engine.recipes import INPUTS, SAMPLINGS, STRATEGIES, TOPS
 from training.grids import Axes
 from training.models import Dataset
-from training.recipe_forms import MODELS, RecipeForm, choices, recipe_from
+from training.recipe_fields import choices
+from training.recipe_forms import MODELS, RecipeForm, recipe_from
 from training.runs import MAX_SEED
 from training.selecting import Selection
 

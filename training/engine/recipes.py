@@ -1,7 +1,7 @@
 """Everything that says how to train. Free of torch, so that the web process can check a recipe."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from glyphlab.errors import Refusal
 from training.engine.architectures import ARCHITECTURES, Architecture
@@ -139,11 +139,6 @@ class Recipe:
             "The learning rate and the effort must be above 0.": self.learning_rate <= 0 or self.effort <= 0,
         }
         return next((message for message, applies in faults.items() if applies), "")
-
-    def as_toml(self) -> str:
-        import tomlkit  # only writing needs it
-
-        return tomlkit.dumps({name: "auto" if value is None else value for name, value in asdict(self).items()})
 
     def check(self) -> None:
         if self.fault:

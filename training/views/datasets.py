@@ -20,7 +20,7 @@ from training.engine.presets import PRESETS
 from training.engine.recipes import INPUTS
 from training.forms import DatasetForm, RunsForm
 from training.models import Dataset
-from training.recipe_forms import choices
+from training.recipe_fields import choices
 from training.runs import plan_run, runs_of
 from training.selecting import SIDES
 from training.stored import samples_of

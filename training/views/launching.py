@@ -12,13 +12,14 @@ from training.durations import Forecast
 from training.engine.presets import PRESETS, compose
 from training.engine.recipes import Recipe
 from training.forms import LaunchForm, RecipeForm
-from training.recipe_forms import MOST_TOML_BYTES, recipe_from_toml
+from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
+from training.recipe_forms import recipe_from
 from training.runs import plan_run, runs_of
 
 
 def _starting_recipe(request: MemberRequest, project: Project) -> Recipe:
     if file := request.FILES.get("toml"):
-        return recipe_from_toml(str(file.name), file.read(MOST_TOML_BYTES + 1))
+        return recipe_from_toml(str(file.name), file.read(MOST_TOML_BYTES + 1), recipe_from)
     if (number := request.GET.get("like") or request.GET.get("after") or "").isdecimal():
         run = get_object_or_404(runs_of(project), pk=number)
         if "like" in request.GET:

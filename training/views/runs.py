@@ -9,8 +9,8 @@ from glyphlab.downloads import attachment
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
-from training.engine.recipes import Recipe
 from training.models import Grid, Run
+from training.recipe_fields import as_toml
 from training.recipe_forms import RecipeForm
 from training.runs import resume_run, runs_of, trained
 
@@ -62,5 +62,4 @@ def model_file(request: MemberRequest, project: Project, pk: int) -> FileRespons
 
 @project_view
 def recipe_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    recipe = Recipe(**get_object_or_404(runs_of(project), pk=pk).recipe)
-    return attachment(f"run-{pk}.toml", "application/toml", recipe.as_toml())
+    return attachment(f"run-{pk}.toml", "application/toml", as_toml(get_object_or_404(runs_of(project), pk=pk).recipe))

@@ -37,7 +37,9 @@ def _other_hand(image: np.ndarray, line_height: int, strength: float, random: np
 def _other_pen(image: np.ndarray, line_height: int, strength: float, random: np.random.Generator) -> np.ndarray:
     nib = np.ones(random.permutation([2, random.integers(1, 3)]), np.uint8)
     broader = random.uniform(-0.6, 0.8) * min(strength, 1)
-    image = cv2.addWeighted(image, 1 - abs(broader), (cv2.dilate if broader > 0 else cv2.erode)(image, nib), abs(broader), 0)
+    image = cv2.addWeighted(
+        image, 1 - abs(broader), (cv2.dilate if broader > 0 else cv2.erode)(image, nib), abs(broader), 0
+    )
     image = image ** math.exp(0.4 * strength * random.uniform(-1, 1)) * math.exp(0.2 * strength * random.uniform(-1, 1))
     for _ in range(random.poisson(_BLOTS * strength * image.size / line_height**2)):
         top, left = random.integers(image.shape)

@@ -42,7 +42,9 @@ class Recogniser:
     def load(cls, model: bytes | str | Path, device: str = "cpu") -> "Recogniser":
         """From a model's or a checkpoint's bytes, or its path."""
         saved = Checkpoint.load(model if isinstance(model, bytes) else Path(model).read_bytes())
-        recogniser = cls(TextRecipe(**saved.facts["recipe"]), saved.facts["alphabet"], saved.facts["right_to_left"], device)
+        recogniser = cls(
+            TextRecipe(**saved.facts["recipe"]), saved.facts["alphabet"], saved.facts["right_to_left"], device
+        )
         recogniser.network.load_state_dict(saved.tensors["weights"])
         return recogniser
 
@@ -79,7 +81,9 @@ class Recogniser:
 
     def line_height_of(self, grey: np.ndarray) -> float:
         """The size of the writing, found by trial: the one at which the most characters are read with certainty."""
-        least = max(_SMALLEST_WRITING, grey.shape[1] * self.recipe.line_height / self.recipe.cell[1] / _MOST_CELLS_ACROSS)
+        least = max(
+            _SMALLEST_WRITING, grey.shape[1] * self.recipe.line_height / self.recipe.cell[1] / _MOST_CELLS_ACROSS
+        )
         steps = max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1)
         evidence = {size: self._legibility(grey, size) for size in least * _SIZE_STEP ** np.arange(steps)}
         for step in (_SIZE_STEP**0.5, _SIZE_STEP**0.25):
@@ -89,7 +93,9 @@ class Recogniser:
 
     def _legibility(self, grey: np.ndarray, line_height: float) -> float:
         """Sure characters less doubtful ones, in the middle of the image, and scaled up to the whole of it."""
-        height, width = (min(side, round(line_height * most)) for side, most in zip(grey.shape, _TRIAL_WINDOW, strict=True))
+        height, width = (
+            min(side, round(line_height * most)) for side, most in zip(grey.shape, _TRIAL_WINDOW, strict=True)
+        )
         top, left = (grey.shape[0] - height) // 2, (grey.shape[1] - width) // 2
         lines = self.read(self.ink(grey[top : top + height, left : left + width], line_height), one_line=False)
         return sum(float((line.certainties - 0.8).sum()) for line in lines) * grey.size / (height * width)

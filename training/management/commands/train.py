@@ -1,4 +1,5 @@
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from training.engine.presets import PRESETS
 from training.engine.recipes import Recipe
 from training.forms import CROPS, DatasetForm
 from training.models import Dataset, Run
-from training.recipe_forms import MOST_TOML_BYTES, recipe_from_toml
+from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
+from training.recipe_forms import recipe_from
 from training.runs import check_recipe, create_run, numbered_run, resume_run
 from training.splitting import FOLDS
 
@@ -78,7 +80,7 @@ def _recipe(name: str) -> str | Recipe:
     if name in PRESETS or not (name.lower().endswith(".toml") or Path(name).is_file()):
         return name
     with Path(name).open("rb") as file:
-        return recipe_from_toml(name, file.read(MOST_TOML_BYTES + 1), any_folder=True)
+        return recipe_from_toml(name, file.read(MOST_TOML_BYTES + 1), partial(recipe_from, any_folder=True))
 
 
 def _dataset(project: Project, options: dict[str, Any]) -> Dataset:
