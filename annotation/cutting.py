@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.utils.translation import gettext as _
+from shapely.errors import ShapelyError
 
 from annotation.catalogs import checked_code
 from annotation.crops import stored_image
 from annotation.deleting import delete_glyphs
-from annotation.geometry import Box, Region, to_wkt
+from annotation.formats.shapes import from_wkt
+from annotation.geometry import Box, Region, clip, to_wkt
 from annotation.images import resize_to
 from annotation.models import Block, Catalog, Glyph, Outline, Page, Sign
 from annotation.tiles import view_of
@@ -28,6 +30,16 @@ def checked_box(values: Any, within: Box) -> Box:
         if min(box[2:]) > 1 and box.left + box.width <= within.width and box.top + box.height <= within.height:
             return box._replace(left=box.left + within.left, top=box.top + within.top)
     raise Refusal(_("A box must lie inside the picture, and be at least two pixels each way."))
+
+
+def region_in(wkt: Any, box: Box) -> Region:
+    try:
+        region = from_wkt(str(wkt))
+    except (ShapelyError, ValueError) as error:
+        raise Refusal(f"The outline is not WKT: {error}") from error
+    if region.is_empty or not (region := clip(region, box)).area:
+        raise Refusal("The outline has no area inside the picture.")
+    return region
 
 
 def proposed_blocks(page: Page, area: Box, size: tuple[int, int] | None = None) -> list[Box]:

@@ -39,4 +39,6 @@ def delete_page(page: Page) -> None:
     if Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).exists():
         raise Refusal("A campaign asks about this page, so it cannot be removed.")
     delete_glyphs(page, page.glyphs.all())
+    if pinned(Page.objects.filter(pk=page.pk)):
+        raise Refusal("A dataset or a run holds this page's text, so it cannot be removed.")
     page.delete()

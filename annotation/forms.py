@@ -15,6 +15,7 @@ from annotation.relabelling import relabel
 from glyphlab.models import Job, Project, User
 
 QUALITIES = [("", "Not judged"), (4, "4, high"), (3, "3"), (2, "2"), (1, "1"), (0, "0, undecipherable")]
+SPLITS = [("", "Not set"), *Page.Split.choices]
 
 
 class FilesInput(forms.FileInput):
@@ -85,10 +86,25 @@ class ExportForm(forms.Form):
     )
 
 
+def _split_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label="Use in training",
+        choices=SPLITS,
+        required=False,
+        help_text="For datasets that keep the material's own split. Those already frozen don't change.",
+    )
+
+
+class SplitForm(forms.Form):
+    split = _split_field()
+
+
 class PageForm(forms.ModelForm):
+    split = _split_field()
+
     class Meta:
         model = Page
-        fields = ["shelfmark", "folio", "rights", "credit"]
+        fields = ["shelfmark", "folio", "rights", "credit", "split"]
         widgets = {"rights": forms.Textarea({"rows": 2}), "credit": forms.Textarea({"rows": 2})}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.formats.records import CITATION, text
-from annotation.models import Glyph, Page, Sign, TextLine
+from annotation.models import Glyph, Page, Sign, TextLine, TextRegion
 from glyphlab.models import Project
 
 PAGE_FIELDS = ("name", *CITATION)
@@ -28,7 +28,8 @@ def find_pages(project: Project, search: str) -> QuerySet[Page]:
     pages = project.pages.order_by("pk")
     for word in _words(search):
         in_text = Exists(TextLine.objects.filter(region__page=OuterRef("pk"), text__icontains=word))
-        pages = pages.filter(_anywhere(word, PAGE_FIELDS) | in_text)
+        in_region = Exists(TextRegion.objects.filter(page=OuterRef("pk"), text__icontains=word))
+        pages = pages.filter(_anywhere(word, PAGE_FIELDS) | in_text | in_region)
     return pages
 
 

@@ -2,8 +2,9 @@
 
 from django.urls import reverse
 
-from annotation.models import Glyph, Sign
+from annotation.models import Glyph, Sign, TextRegion
 from annotation.outlining import KIND
+from annotation.text_lines import is_about_glyphs, lines_of
 from crowd.models import Item
 from crowd.progress import campaign_standing, item_counts
 from crowd.redundancy import AWAITING_REVIEW
@@ -16,8 +17,8 @@ def register() -> None:
     material = {name: f"annotation:{name.lower()}" for name in ("Import", "Pages", "Signs", "Glyphs", "Export")}
     campaigns = {"Outline campaigns": "annotation:campaigns", "Collection campaigns": "annotation:collections"}
     register_stage(Stage(10, "Bring in scans", _material, material))
-    register_stage(Stage(20, "Have a crowd outline the glyphs", _outlining, campaigns))
-    register_stage(Stage(30, "Review the outlines", _review, {}))
+    register_stage(Stage(20, "Have a crowd outline the glyphs", _outlining, campaigns, is_about_glyphs))
+    register_stage(Stage(30, "Review the outlines", _review, {}, is_about_glyphs))
 
 
 def _material(project: Project) -> Standing:
@@ -27,12 +28,30 @@ def _material(project: Project) -> Standing:
         return Standing(
             "ready", "Upload scans, a PDF or another tool's export, or give a library's IIIF link.", "Import", upload
         )
+    if not is_about_glyphs(project):
+        return _text(project, pages)
     if not glyphs:
         first = reverse("annotation:cut-blocks", args=[project.slug, project.pages.earliest("pk").pk])
-        return Standing("under way", f"{counted(pages, 'page')}, but no glyphs yet.", "Cut a page into blocks", first)
+        summary = f"{counted(pages, 'page')}, but no glyphs yet. For running text, use a page's tab “Transcribe lines”."
+        return Standing("under way", summary, "Cut a page into blocks", first)
     signs = Sign.objects.filter(catalog__project=project).count()
-    summary = f"{counted(pages, 'page')}, with {counted(glyphs, 'glyph')} of {counted(signs, 'sign')}."
+    text = f", and {counted(lines, 'line')} of text" if (lines := lines_of(project).count()) else ""
+    summary = f"{counted(pages, 'page')}, with {counted(glyphs, 'glyph')} of {counted(signs, 'sign')}{text}."
     return Standing("done", summary, "Browse the pages", reverse("annotation:pages", args=[project.slug]))
+
+
+def _text(project: Project, pages: int) -> Standing:
+    lines, regions = lines_of(project), TextRegion.objects.filter(page__project=project)
+    typed, whole = lines.exclude(text="").count(), regions.exclude(text="").count()
+    amounts = [counted(typed, "transcribed line")] * bool(typed or not whole)
+    amounts += [f"{counted(whole, 'region')} transcribed as a whole"] * bool(whole)
+    summary = f"{counted(pages, 'page')}, with {' and '.join(amounts)}."
+    if waiting := lines.filter(text="").values_list("region__page", flat=True).first():
+        summary += f" {counted(lines.count() - typed, 'line')} still to type."
+    elif typed + whole:
+        return Standing("done", summary, "Browse the pages", reverse("annotation:pages", args=[project.slug]))
+    editor = reverse("annotation:text", args=[project.slug, waiting or regions.earliest("pk").page_id])
+    return Standing("done" if typed + whole else "under way", summary, "Transcribe lines", editor)
 
 
 def _outlining(project: Project) -> Standing:

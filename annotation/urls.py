@@ -9,6 +9,7 @@ from annotation.views import (
     questions,
     review,
     signs,
+    text,
     uploads,
     workbench,
 )
@@ -39,6 +40,7 @@ of_a_project: list[URLPattern | URLResolver] = [
     path("pages/<int:pk>/", pages.page, name="page"),
     path("pages/<int:pk>/blocks/", workbench.workbench, {"mode": "blocks"}, name="cut-blocks"),
     path("pages/<int:pk>/glyphs/", workbench.workbench, {"mode": "glyphs"}, name="cut-glyphs"),
+    path("pages/<int:pk>/text/", text.text, name="text"),
     path("pages/<int:pk>/image/", pages.page_image, name="page-image"),
     path("pages/<int:pk>/thumbnail/", pages.page_image, {"small": True}, name="thumbnail"),
     path("pages/<int:pk>/tiles/<int:level>-<int:column>-<int:row>.jpg", pages.page_tile),

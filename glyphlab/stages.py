@@ -23,6 +23,7 @@ class Stage:
     title: str
     standing: Callable[[Project], Standing]
     menu: dict[str, str]  # label: the name of a URL that takes the project's slug
+    applies: Callable[[Project], bool] = lambda project: True  # otherwise the home leaves it out
 
 
 stages: list[Stage] = []
@@ -31,3 +32,7 @@ stages: list[Stage] = []
 def register_stage(stage: Stage) -> None:
     stages.append(stage)
     stages.sort(key=lambda stage: stage.order)
+
+
+def standings(project: Project) -> list[tuple[Stage, Standing]]:
+    return [(stage, stage.standing(project)) for stage in stages if stage.applies(project)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from annotation.api.material import region_in
+from annotation.cutting import region_in
 from annotation.geometry import Box
 from annotation.models import Glyph, Sign, Variant
 from crowd.api import require_kind

@@ -7,11 +7,11 @@ from django import forms
 from django.shortcuts import get_object_or_404
 
 from annotation import collecting, outlining
-from annotation.api.material import region_in
 from annotation.catalogs import main_catalog
 from annotation.collecting import building as collections
 from annotation.collecting import review as collected
 from annotation.collecting.kind import checked_cuts
+from annotation.cutting import region_in
 from annotation.geometry import Box, to_wkt
 from annotation.outlining import questions, review
 from annotation.outlining.analysis import plan_analysis

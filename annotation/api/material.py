@@ -5,20 +5,16 @@ from typing import Any
 
 from django import forms
 from rest_framework import serializers
-from shapely.errors import ShapelyError
 
 from annotation import cutting
 from annotation.catalogs import catalog_named, use_as_variant
 from annotation.deleting import delete_glyphs, delete_page
-from annotation.formats.shapes import from_wkt
 from annotation.forms import GlyphForm, PageForm, TableForm
-from annotation.geometry import Box, Region, clip
 from annotation.guesses import guess_signs
-from annotation.models import Block, Glyph, Outline, Page, TextLine, TextRegion
+from annotation.models import Block, Glyph, Outline, Page
 from annotation.searching import find_glyphs, find_pages
 from annotation.transcribing import import_transcriptions
 from glyphlab.api.endpoints import FILE, Call, endpoint, loaders, shape
-from glyphlab.errors import Refusal
 from glyphlab.files import stored_picture
 
 loaders.update(
@@ -34,9 +30,6 @@ GlyphShape = shape(
     code=serializers.CharField(source="sign.code"),
     outlines=shape(Outline, "id current geometry shape source maker certainty item created_at")(many=True),
 )
-TextShape = shape(
-    TextRegion, "id name kind geometry text", lines=shape(TextLine, "id name geometry baseline text")(many=True)
-)
 
 BOX = {"box": forms.JSONField(help_text="Left, top, width and height in pixels, as a list")}
 CATALOG = {"catalog": forms.CharField(required=False, max_length=100, help_text="Its name. Empty for the first")}
@@ -50,16 +43,6 @@ BLOCK = (
         ),
     }
 )
-
-
-def region_in(wkt: Any, box: Box) -> Region:
-    try:
-        region = from_wkt(str(wkt))
-    except (ShapelyError, ValueError) as error:
-        raise Refusal(f"The outline is not WKT: {error}") from error
-    if region.is_empty or not (region := clip(region, box)).area:
-        raise Refusal("The outline has no area inside the picture.")
-    return region
 
 
 @endpoint("GET pages/", gives=PageShape, many=True, filters="search")
@@ -85,11 +68,6 @@ def remove_page(call: Call, page: Page) -> None:
 @endpoint("GET pages/{page}/image/", gives=FILE)
 def download_page_image(call: Call, page: Page) -> Any:
     return stored_picture(page.image)
-
-
-@endpoint("GET pages/{page}/text/", gives=TextShape, many=True)
-def list_text_regions(call: Call, page: Page) -> Any:
-    return page.text_regions.prefetch_related("lines")
 
 
 @endpoint("GET pages/{page}/blocks/", gives=BlockShape, many=True)
@@ -172,7 +150,7 @@ def remove_glyph(call: Call, glyph: Glyph) -> None:
 
 @endpoint("POST glyphs/{glyph}/outlines/", {"geometry": forms.CharField(help_text="WKT, in page pixels")}, GlyphShape)
 def outline_glyph(call: Call, glyph: Glyph) -> Glyph:
-    cutting.outline_glyph(glyph, region_in(call.values()["geometry"], glyph.page.box), call.user)
+    cutting.outline_glyph(glyph, cutting.region_in(call.values()["geometry"], glyph.page.box), call.user)
     return glyph
 
 

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 
 from annotation.exporting import tables
 from annotation.exporting.records import page_records, sign_records
-from annotation.formats import coco, folders, ink_masks, label_studio, page_xml, web_annotations
+from annotation.formats import coco, folders, ink_masks, label_studio, page_xml, plain_text, web_annotations
 from annotation.formats.exports import Export
 from annotation.formats.records import Json, PageRecord
 from glyphlab import files
@@ -53,6 +53,7 @@ FORMATS = {
     ),
     "label-studio": Format("Label Studio", "Tasks, images and a labelling set-up.", _plain(label_studio.write)),
     "page": Format("PAGE XML", "Text regions, lines with their text, and glyphs.", _plain(page_xml.write)),
+    "text": Format("Plain text", "The transcribed lines of each page, in reading order.", _plain(plain_text.write)),
     "masks": Format("Ink masks", "A black and white PNG for each glyph.", _plain(ink_masks.write)),
     "web-annotations": Format(
         "Web Annotations", "W3C annotations on IIIF canvases, with a manifest.", _plain(web_annotations.write)

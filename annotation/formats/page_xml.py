@@ -5,6 +5,7 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from unicodedata import bidirectional
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 import numpy as np
@@ -160,12 +161,19 @@ def write(export: Export, folder: Path) -> None:
         ElementTree(root).write(folder / f"{page.file.rpartition('.')[0]}.xml", "utf-8", xml_declaration=True)
 
 
+def _direction(words: str) -> dict[str, str]:
+    """That of the first letter that has one, as in Unicode's bidirectional algorithm."""
+    first = next((kind for kind in map(bidirectional, words) if kind in ("L", "R", "AL")), "L")
+    return {} if first == "L" else {"readingDirection": "right-to-left"}
+
+
 def _write_texts(parent: Element, page: PageRecord) -> None:
     for index, record in enumerate(page.texts):
         kind = {"custom": f"structure {{type:{printable(record.kind)};}}"} if record.kind else {}
-        region = _add(parent, "TextRegion", f"r{index}", record.region, **kind)
+        whole = "".join(line.text for line in record.lines) or record.text
+        region = _add(parent, "TextRegion", f"r{index}", record.region, **kind, **_direction(whole))
         for number, line in enumerate(record.lines):
-            element = _add(region, "TextLine", f"r{index}l{number}", line.region)
+            element = _add(region, "TextLine", f"r{index}l{number}", line.region, **_direction(line.text))
             if line.baseline:
                 SubElement(element, "Baseline", points=_listed(shapely.get_coordinates(line.baseline)))
             _add_text(element, line.text)

@@ -20,10 +20,14 @@ MALFORMED = (KeyError, TypeError, ValueError, AttributeError, IndexError, Overfl
 
 def text(value: Any) -> str:
     """As it is stored: normalised once, and without what a database cannot hold."""
-    words = "" if value is None else str(value)
+    words = "" if value is None else str(value).replace("\0", "").replace("\r\n", "\n")
     if not words.isascii():
         words = normalize("NFC", words.encode(errors="replace").decode())
-    return words.replace("\0", "").strip()
+    return words.strip()
+
+
+def one_line(value: Any) -> str:
+    return " ".join(filter(None, map(str.strip, text(value).splitlines())))
 
 
 @dataclass(slots=True)

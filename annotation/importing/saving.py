@@ -8,7 +8,7 @@ from django.db.models import Max, Model
 from django.utils import timezone
 
 from annotation.catalogs import catalog_named
-from annotation.formats.records import CITATION, SignRecord
+from annotation.formats.records import CITATION, SignRecord, one_line
 from annotation.geometry import Box, to_wkt
 from annotation.importing.intake import MAX_CODE, Intake
 from annotation.models import Block, Glyph, Outline, Page, Sign, TextLine, TextRegion
@@ -142,7 +142,7 @@ def _save_texts(intake: Intake) -> None:
                     line.name,
                     to_wkt(line.region),
                     line.baseline.wkt if line.baseline else "",
-                    line.text,
+                    one_line(line.text),
                 )
                 for order, line in enumerate(record.lines, start=1)
             ),

@@ -9,14 +9,16 @@ from django.urls import reverse
 from annotation import tiles
 from annotation.catalogs import main_catalog
 from annotation.deleting import delete_page
-from annotation.forms import PageForm, TableForm
+from annotation.forms import PageForm, SplitForm, TableForm
 from annotation.geometry import Box
 from annotation.images import to_jpeg
-from annotation.models import Glyph, Outline, Page
+from annotation.models import Glyph, Outline, Page, TextLine
 from annotation.searching import find_pages
 from annotation.transcribing import import_transcriptions
 from glyphlab.access import MemberRequest, project_view
+from glyphlab.errors import Refusal
 from glyphlab.files import jpeg_response, stored_picture
+from glyphlab.forms import require_valid
 from glyphlab.models import Project
 from glyphlab.paging import page_of, search_term
 from glyphlab.templatetags.dashboard import counted
@@ -26,6 +28,8 @@ CROP_EDGE = 900
 
 @project_view
 def pages(request: MemberRequest, project: Project) -> HttpResponse:
+    if "split" in request.POST:
+        return _set_split(request, project)
     form = TableForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         table = form.cleaned_data["file"]
@@ -36,8 +40,24 @@ def pages(request: MemberRequest, project: Project) -> HttpResponse:
         return redirect("annotation:pages", project.slug)
     rows = page_of(request, find_pages(project, search_term(request)), 48)
     glyphs = dict(Glyph.objects.filter(page__in=list(rows)).values_list("page").annotate(Count("pk")))
-    context = {"rows": rows, "pages": [(page, glyphs.get(page.pk, 0)) for page in rows], "form": form}
+    lines = dict(TextLine.objects.filter(region__page__in=list(rows)).values_list("region__page").annotate(Count("pk")))
+    counts = [(page, glyphs.get(page.pk, 0), lines.get(page.pk, 0)) for page in rows]
+    context = {"rows": rows, "pages": counts, "form": form, "split": SplitForm()["split"]}
     return render(request, "annotation/pages.html", context)
+
+
+def _set_split(request: MemberRequest, project: Project) -> HttpResponse:
+    require_valid(form := SplitForm(request.POST))
+    ticked = [key for key in request.POST.getlist("page") if key.isdecimal() and len(key) < 18]
+    if not (changed := project.pages.filter(pk__in=ticked).update(**form.cleaned_data)):
+        raise Refusal("Tick the pages first.")
+    messages.success(request, f"{counted(changed, 'page')} set to {form.cleaned_data['split'] or 'no split'}.")
+    return redirect(request.get_full_path())
+
+
+def neighbours(page: Page) -> dict[str, Page | None]:
+    pages = page.project.pages.order_by("pk")
+    return {"previous": pages.filter(pk__lt=page.pk).last(), "next": pages.filter(pk__gt=page.pk).first()}
 
 
 def scan_of(project: Project, page: Page) -> dict[str, object]:
@@ -71,8 +91,7 @@ def page(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         "outlines": Outline.objects.filter(glyph__page=page, current=True).select_related("glyph__sign"),
         "blocks": page.blocks.order_by("pk"),
         "regions": page.text_regions.prefetch_related("lines"),
-        "previous": project.pages.filter(pk__lt=pk).order_by("pk").last(),
-        "next": project.pages.filter(pk__gt=pk).order_by("pk").first(),
+        **neighbours(page),
     }
     return render(request, "annotation/page.html", context)
 
@@ -95,4 +114,5 @@ def page_crop(request: MemberRequest, project: Project, pk: int, **place: int) -
     page, box = get_object_or_404(project.pages, pk=pk), Box(**place)
     if not box.width or not box.height or box.left + box.width > page.width or box.top + box.height > page.height:
         raise Http404
-    return jpeg_response(to_jpeg(tiles.view_of(page, box, CROP_EDGE), CROP_EDGE))
+    edge = CROP_EDGE * (2 if max(box[2:]) > 4 * min(box[2:]) else 1)  # a line of writing must stay legible
+    return jpeg_response(to_jpeg(tiles.view_of(page, box, edge), edge))

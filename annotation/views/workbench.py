@@ -19,7 +19,7 @@ from annotation.models import Block, Catalog, Outline, Page
 from annotation.palette import sign_pictures
 from annotation.relabelling import relabel
 from annotation.transcribing import quoted, transcription_of
-from annotation.views.pages import scan_of
+from annotation.views.pages import neighbours, scan_of
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.models import Project, User
@@ -48,7 +48,7 @@ def workbench(request: MemberRequest, project: Project, pk: int, mode: str) -> H
         "guesses": mode == "glyphs" and can_guess(project.pk),
     }
     context = {"page": page, "mode": mode, "catalog": catalog, "catalogs": catalogs.values(), "data": data}
-    return render(request, "annotation/workbench.html", context)
+    return render(request, "annotation/workbench.html", context | neighbours(page))
 
 
 def _palette(catalog: Catalog) -> list[Json]:

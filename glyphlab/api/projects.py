@@ -11,7 +11,7 @@ from glyphlab.forms import ProjectForm, RoleForm
 from glyphlab.jobs import queueing
 from glyphlab.models import Invitation, Job, Membership, Project, Token
 from glyphlab.projects import create_project
-from glyphlab.stages import stages
+from glyphlab.stages import standings
 
 loaders.update(
     job=lambda project, named: project.jobs,
@@ -46,7 +46,7 @@ def get_project(call: Call) -> Project:
 @endpoint("GET stages/", gives=dict)
 def get_stages(call: Call) -> Any:
     """Where the project stands in each stage of the loop"""
-    return {"stages": [{"title": stage.title, **vars(stage.standing(call.project))} for stage in stages]}
+    return {"stages": [{"title": stage.title, **vars(standing)} for stage, standing in standings(call.project)]}
 
 
 @endpoint("GET jobs/", gives=JobShape, many=True)

@@ -6,7 +6,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.forms import ProjectForm
 from glyphlab.models import Job, Project
 from glyphlab.projects import create_project, projects_of
-from glyphlab.stages import stages
+from glyphlab.stages import standings
 
 
 @login_required
@@ -20,13 +20,13 @@ def projects(request: MemberRequest) -> HttpResponse:
 
 @project_view
 def home(request: MemberRequest, project: Project) -> HttpResponse:
-    rows = [(stage, stage.standing(project)) for stage in stages]
+    rows = standings(project)
     # A stage may be skipped, as the crowd is where outlines were imported: go on from the last one done.
     last_done = max((index for index, (_, standing) in enumerate(rows) if standing.state == "done"), default=-1)
     ahead = [row for row in rows[last_done + 1 :] if row[1].action]
     context = {
         "rows": rows,
-        "next": ahead[0] if ahead else rows[-1],
+        "next": ahead[0] if ahead else rows[last_done],
         "jobs": project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")[:5],
     }
     return render(request, "glyphlab/home.html", context)

@@ -3,13 +3,26 @@
 import { find } from "../crowd/dom.js";
 import { shape, Stage } from "./stage.js";
 
-/** @typedef {{box: number[], label?: string, look?: string, fixed?: boolean, [more: string]: any}} Cut `box` is left, top, width, height. */
+/** @typedef {{box: number[], label?: string, look?: string, fixed?: boolean, ring?: number[][], [more: string]: any}} Cut
+ * `box` is left, top, width, height. `ring` is an outline within it, in shares of its sides. */
 
 /** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** @param {number[]} box */
 const cornersOf = ([x, y, width, height]) => [[x, y], [x + width, y], [x + width, y + height], [x, y + height]];
+
+/** @param {Cut} cut */
+export const pointsOf = ({ box, ring }) => ring?.map(([x, y]) => [box[0] + x * box[2], box[1] + y * box[3]]) ?? cornersOf(box);
+
+/** @type {(cut: Cut, point: number[]) => boolean} Whether a ray from the point crosses the outline an odd number of times. */
+function contains(cut, [x, y]) {
+  const crossed = pointsOf(cut).filter(([ax, ay], index, points) => {
+    const [bx, by] = points[(index + 1) % points.length];
+    return ay > y !== by > y && x < ax + ((y - ay) * (bx - ax)) / (by - ay);
+  });
+  return crossed.length % 2 === 1;
+}
 
 /** @type {(a: number[], b: number[]) => number[]} */
 function between(a, b) {
@@ -20,6 +33,9 @@ function between(a, b) {
 export class BoxEditor {
   /** @type {Cut[]} */ cuts = [];
   /** @type {Cut | null} */ chosen = null;
+  /** Where the next box often begins inside the last or at its corner: only the corners of a clicked box can be dragged. */
+  crowded = false;
+  /** @type {Cut | null} */ #justDrawn = null;
 
   /**
    * @param {HTMLElement} root
@@ -65,6 +81,10 @@ export class BoxEditor {
     this.choose(next);
   }
 
+  get #adjustable() {
+    return this.chosen?.fixed || (this.crowded && this.chosen === this.#justDrawn) ? null : this.chosen;
+  }
+
   /** @param {PointerEvent} down */
   #press(down) {
     const { viewport, pointers } = this.stage;
@@ -73,11 +93,11 @@ export class BoxEditor {
     this.svg.focus({ preventScroll: true });
     const start = viewport.clamp(viewport.toPicture(down));
     const reach = (down.pointerType === "touch" ? 18 : 8) * viewport.pixel;
-    const holds = (/** @type {Cut} */ { box }) => [0, 1].every((i) => box[i] <= start[i] && start[i] <= box[i] + box[i + 2]);
-    const held = this.chosen?.fixed ? null : this.chosen;
+    const holds = (/** @type {Cut} */ cut) => contains(cut, start);
+    const held = this.#adjustable;
     const corners = held ? cornersOf(held.box) : [];
     const corner = corners.findIndex(([x, y]) => Math.hypot(x - start[0], y - start[1]) <= reach);
-    const cut = held && (corner >= 0 || holds(held)) ? held : { box: between(start, start) };
+    const cut = held && (corner >= 0 || (!this.crowded && holds(held))) ? held : { box: between(start, start) };
     const [before, listening] = [cut.box, new AbortController()];
     let dragged = false;
 
@@ -96,6 +116,7 @@ export class BoxEditor {
     const end = (event) => {
       listening.abort();
       const lifted = event.type === "pointerup";
+      this.#justDrawn = dragged && cut !== held ? cut : null;
       if (dragged && lifted && Math.min(cut.box[2], cut.box[3]) >= 2) {
         this.on.change(cut);
         return this.choose(cut, true);
@@ -145,12 +166,13 @@ export class BoxEditor {
     const { chosen } = this;
     const boxes = this.cuts.map((cut) => {
       const [x, y, width, height] = cut.box;
-      return shape("rect", { x, y, width, height, class: `${cut.look ?? (cut.label ? "" : "blank")} ${cut === chosen ? "chosen" : ""}` });
+      const look = { class: `${cut.look ?? (cut.label ? "" : "blank")} ${cut === chosen ? "chosen" : ""}` };
+      return cut.ring ? shape("polygon", { points: pointsOf(cut).join(" "), ...look }) : shape("rect", { x, y, width, height, ...look });
     });
     const labels = this.cuts
       .filter((cut) => cut.label && (cut === chosen || cut.box[2] > 8 * cut.label.length * pixel))
       .map(({ box, label, look }) => shape("text", { x: box[0] + 3 * pixel, y: box[1] + (look === "truth" ? box[3] : 0) - 3 * pixel, "font-size": 12 * pixel }, label));
-    const handles = chosen && !chosen.fixed ? cornersOf(chosen.box).map(([cx, cy]) => shape("circle", { cx, cy, r: 5 * pixel })) : [];
+    const handles = this.#adjustable ? cornersOf(this.#adjustable.box).map(([cx, cy]) => shape("circle", { cx, cy, r: 5 * pixel })) : [];
     this.layer.replaceChildren(...boxes, ...labels, ...handles);
     this.removeButton.disabled = !chosen;
   }

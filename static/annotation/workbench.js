@@ -3,6 +3,7 @@
 import { find } from "../crowd/dom.js";
 import { BoxEditor } from "./boxes.js";
 import { showSigns } from "./palette.js";
+import { post, say } from "./saving.js";
 
 /** @typedef {import("./boxes.js").Cut} Cut */
 
@@ -11,25 +12,10 @@ const blocks = find(".cutting", HTMLElement).dataset.mode === "blocks";
 const form = find("#panel", HTMLFormElement);
 const text = find("#text", HTMLInputElement);
 const extra = find(blocks ? "#position" : "#variant", HTMLInputElement);
-const status = find("#status", HTMLElement);
 /** @type {Set<Cut>} */
 const unsaved = new Set();
 /** @type {Promise<unknown>} Requests go one at a time, so that a box has its ID before it is changed again. */
 let queue = Promise.resolve();
-
-/** @type {(words: string, bad?: boolean) => void} */
-const say = (words, bad) => void Object.assign(status, { textContent: words, className: bad ? "notice error" : "help" });
-
-/** Returns the reply, or null after showing why there is none. @type {(action: string, fields: Record<string, any>) => Promise<any>} */
-async function post(action, fields) {
-  const body = new FormData(form);
-  for (const [name, value] of Object.entries({ action, ...fields })) body.set(name, Array.isArray(value) ? JSON.stringify(value) : (value ?? ""));
-  const response = await fetch(location.href, { method: "POST", body }).catch(() => null);
-  const reply = await response?.json().catch(() => null);
-  if (response?.ok && reply) return reply;
-  say(`Not saved. ${reply?.error ?? (response?.status === 403 ? "You may not change this project." : "The server cannot be reached.")}`, true);
-  return null;
-}
 
 /** @param {Cut} cut */
 const labelled = (cut) => Object.assign(cut, { label: cut.text ?? "" });

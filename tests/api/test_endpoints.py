@@ -46,13 +46,29 @@ def test_lists_are_paged_and_a_patch_keeps_the_rest(squares, api):
     assert "no field" in api("patch", place, {"phonetik": "ka"}, 400)["detail"]
 
 
+def test_lines_are_drawn_and_corrected_and_a_page_gets_a_split(squares, api):
+    page = f"pages/{squares.pages.get().pk}/"
+    region = api("post", page + "text/", {"box": [0, 0, 300, 100], "kind": "heading"})
+    line = api("post", page + "lines/", {"box": [5, 5, 200, 30], "text": "n\N{COMBINING TILDE}"})
+    assert (line["region"], line["text"]) == (region["id"], "ñ")
+    assert api("patch", f"lines/{line['id']}/", {"text": "m"}) == line | {"text": "m"}
+    assert api("patch", f"regions/{region['id']}/", {"box": [0, 0, 400, 100]})["kind"] == "heading"
+    api("delete", f"regions/{region['id']}/")
+    assert api("get", "lines/")["count"] == 0
+    api("patch", page, {"split": "test"})
+    assert api("patch", page, {"folio": "1r"})["split"] == "test"
+
+
 def test_schemathesis_finds_no_server_error(squares, researcher, owner, api, monkeypatch):
     """With real IDs in the paths, or nearly every request would end at a 404. No job is run, so nothing is fetched."""
     campaign = running_campaign(researcher, squares)
     Visitor(campaign).qualify().do_sheet()
     api("post", f"pages/{squares.pages.get().pk}/blocks/", {"box": [0, 0, 50, 50], "transcription": "slab"})
     api("post", "datasets/", {})
+    line = api("post", f"pages/{squares.pages.get().pk}/lines/", {"box": [0, 0, 50, 20]})
     real = {
+        "line": line["id"],
+        "region": line["region"],
         "project": squares.slug,
         "campaign": campaign.pk,
         "item": campaign.items.filter(judged=1).first().pk,
