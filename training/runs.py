@@ -31,7 +31,7 @@ def check_recipe(recipe: str | Recipe, seed: int) -> Recipe:
         raise Refusal(f"A seed is a whole number from 0 to {MAX_SEED}.")
     recipe.check()
     if recipe.published_weights:
-        check_weights(recipe.published_weights)
+        check_weights(recipe.published_weights, recipe.model)
     return recipe
 
 
@@ -44,14 +44,14 @@ def create_run(dataset: Dataset, recipe: Recipe, seed: int, name: str = "") -> t
     """For a recipe that has been checked. That is done first, so that no transaction waits for the hub."""
     earlier = None
     if recipe.earlier_run is not None:
-        earlier = _earlier_run(dataset, recipe)
+        earlier = earlier_run(dataset, recipe)
         recipe = replace(recipe, size=earlier.environment["size"])
     name = name or next((preset.title for preset in PRESETS.values() if preset.recipe == recipe), recipe.title)
     run = dataset.runs.create(name=name[:100], recipe=asdict(recipe), seed=seed, earlier=earlier)
     return run, _give_job(run)
 
 
-def _earlier_run(dataset: Dataset, recipe: Recipe) -> Run:
+def earlier_run(dataset: Dataset, recipe: Recipe) -> Run:
     earlier = explainable(runs_of(dataset.project)).filter(pk=recipe.earlier_run or 0).first()
     if not earlier:
         raise Refusal(f"This project has no run {recipe.earlier_run} with a trained network to start from.")

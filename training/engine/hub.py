@@ -8,19 +8,31 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from glyphlab.errors import Refusal
+from training.engine.layouts import Shapes, check_layout
 
 FILE = "model.safetensors"
 REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _SECONDS_TO_ANSWER = 10
 
 
-def check_weights(source: str) -> None:
-    """Refuse weights that cannot be had, without downloading them. `source` is an absolute path, or a repository."""
-    if not _at_hand(source):
-        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+def check_weights(source: str, model: str) -> None:
+    """Refuse weights that cannot be had or do not fit, by their header. `source` is an absolute path or a hub name."""
+    path = _at_hand(source)
+    check_layout(shapes_in(path) if path else _shapes_on_hub(source), model)
 
-        with _from_hub(source):
-            get_hf_file_metadata(hf_hub_url(source, FILE), timeout=_SECONDS_TO_ANSWER)
+
+def shapes_in(path: Path) -> Shapes:
+    with safe_open(path, "numpy") as file:
+        return {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118
+
+
+def _shapes_on_hub(source: str) -> Shapes:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, parse_safetensors_file_metadata
+
+    with _from_hub(source):
+        # Only this first call has a time limit.
+        get_hf_file_metadata(hf_hub_url(source, FILE), timeout=_SECONDS_TO_ANSWER)
+        return {name: each.shape for name, each in parse_safetensors_file_metadata(source, FILE).tensors.items()}
 
 
 def fetch_weights(source: str) -> Path:

@@ -16,6 +16,7 @@ from glyphlab.errors import Refusal
 from training.engine.architectures import ARCHITECTURES
 from training.engine.classifier import Classifier
 from training.engine.framing import Framing
+from training.engine.layouts import LAYOUTS, layout
 from training.engine.loop import train
 from training.engine.networks.registry import FACTORIES, build_network
 from training.engine.presets import PRESETS, compose
@@ -80,10 +81,11 @@ def test_the_svm_finds_what_liblinear_finds(samples):
 
 def published(model):
     """As its authors' library builds it, with a classifier of three signs, and the function that gives its features."""
-    if model == "cvt-13":
+    if model.startswith("cvt"):
         from transformers import CvtConfig, CvtForImageClassification
 
-        original = CvtForImageClassification(CvtConfig(num_labels=3)).eval()
+        depth = {"cvt-13": [1, 2, 10], "cvt-21": [1, 4, 16]}[model]
+        original = CvtForImageClassification(CvtConfig(num_labels=3, depth=depth)).eval()
         return original, lambda images: original.layernorm(original.cvt(images).cls_token_value)[:, 0]
     original = timm.create_model(ARCHITECTURES[model].repository.removeprefix("timm/"), num_classes=3).eval()
     return original, lambda images: original.forward_head(original.forward_features(images), pre_logits=True)
@@ -101,6 +103,13 @@ def test_a_cut_network_computes_what_the_published_one_does(model, tmp_path):
     build_network(model, 2, 112, weights=path)
     with pytest.raises(Refusal, match="for another model"):
         build_network("vgg-16", 2, 32, weights=path)
+
+
+@pytest.mark.parametrize("model", [name for name, each in ARCHITECTURES.items() if each.repository])
+def test_published_weights_are_recognised_by_their_header(model):
+    with torch.device("cpu" if model.startswith("cvt") else "meta"):  # CvT's constructor reads a tensor
+        shapes = {name: tensor.shape for name, tensor in published(model)[0].state_dict().items()}
+    assert layout(shapes, model) == LAYOUTS[model]
 
 
 def test_the_last_block_starts_from_published_weights_and_a_head_that_has_learnt(samples, tmp_path):

@@ -30,7 +30,7 @@ def cvt(blueprint: Blueprint) -> Network:
     config = CvtConfig(depth=_CVT_DEPTHS[blueprint.model], drop_path_rate=[0.0, 0.0, blueprint.stochastic_depth])
     model: Any = CvtForImageClassification(config)
     model.classifier = nn.Identity()
-    load_published(model, blueprint.weights)
+    load_published(model, blueprint)
     *stages, final = model.cvt.encoder.stages
     *early, last = final.layers
     trunk = nn.Sequential(

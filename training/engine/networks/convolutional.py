@@ -20,7 +20,7 @@ def vgg(blueprint: Blueprint) -> Network:
     for layer in layers:
         if isinstance(layer, nn.Conv2d):  # without batch norm, torch's default lets the signal die out
             nn.init.kaiming_normal_(layer.weight)
-    load_published(layers, blueprint.weights, "features.")
+    load_published(layers, blueprint, "features.")
     pools = [index for index, layer in enumerate(layers) if isinstance(layer, nn.MaxPool2d)]
     stages = [layers[start:end] for start, end in zip([0, *pools], pools, strict=False)]
     return _cut(stages, [1, 2, 2, 2, 2], 512, blueprint)
@@ -45,7 +45,7 @@ def timm_model(blueprint: Blueprint, **options: Any) -> Any:
 
     name = blueprint.architecture.repository.removeprefix("timm/")
     model = timm.create_model(name, num_classes=0, drop_path_rate=blueprint.stochastic_depth, **options)
-    load_published(model, blueprint.weights)
+    load_published(model, blueprint)
     return model
 
 
