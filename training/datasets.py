@@ -16,6 +16,7 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, part, tracked
+from training.copies import copies
 from training.cutting import masked_crops, plain_crop
 from training.engine.samples import TEST, TRAIN, LazyCrops, Samples, packed_crops, pick, write_samples
 from training.models import Dataset, Sample
@@ -25,6 +26,7 @@ from training.splitting import five_folds, split
 __all__ = ["Selection", "describe_left_out", "frozen", "next_name", "plan_dataset"]
 
 _SAME_GLYPH = 0.8  # the IoU from which two boxes of one sign are taken to show one glyph
+_COPY = "a copy in the set"
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def frozen(project: Project, name: str, selection: Selection, progress: Progress
             )
         spool.flush()
         crops = packed_crops(np.memmap(spool, np.uint8, "r"), np.array(shapes))
+        cuts = _without_copies(cuts, crops, chosen.left_out)
         splits, drafts = _splits(project, cuts, selection), []
         for fold, (sides, rule) in enumerate(tracked(splits, part(progress, 0.8, 1), "Saving"), start=1):
             dataset = Dataset(project=project, name=name, options=asdict(selection), fingerprint=fingerprint)
@@ -106,7 +109,7 @@ def _cut_out(
         if rival := kept.get(key):
             # A copy on the test side is the one kept, and then one on the validation side.
             loser = rival.candidate if candidate.side > rival.candidate.side else candidate
-            chosen.left_out[loser.sign[0], "a copy in the set"] += 1
+            chosen.left_out[loser.sign[0], _COPY] += 1
             if loser is candidate:
                 continue
         box, crops = masked_crops(candidate.outline) if selection.crops == "masked" else (box, [pixels])
@@ -115,6 +118,18 @@ def _cut_out(
             spool.write(crop.tobytes())
             shapes.append(crop.shape)
     return list(kept.values()), shapes
+
+
+def _without_copies(cuts: list[_Cut], crops: LazyCrops, left_out: Counter[tuple[str, str]]) -> list[_Cut]:
+    """Of those whose pixels differ a little. A test side that came with the data stays whole, as others use it."""
+    candidates, dropped = [cut.candidate for cut in cuts], set()
+    signs, pages = [each.sign for each in candidates], [each.outline.glyph.page_id for each in candidates]
+    has_own_split = {TRAIN, TEST} <= {each.side for each in candidates}
+    for group in copies(pick(crops, np.array([cut.crops[0] for cut in cuts])), signs, pages):
+        _, *others = sorted(group, key=lambda index: -candidates[index].side)
+        dropped |= {index for index in others if not (has_own_split and candidates[index].side == TEST)}
+    left_out.update((signs[index][0], _COPY) for index in dropped)
+    return [cut for index, cut in enumerate(cuts) if index not in dropped]
 
 
 def _iou(a: Box, b: Box) -> float:

@@ -62,6 +62,21 @@ def test_a_copy_in_another_format_stands_only_on_the_test_side(researcher, proje
     assert freeze(split="random").split_rule.startswith("60/20/20")
 
 
+@pytest.mark.parametrize("crops", ["boxes", "masked"])
+def test_a_jpeg_that_was_saved_again_is_a_copy_but_print_is_not(researcher, project, freeze, crops):
+    def resaved(seed, quality):
+        material.noise(seed, (6, 5)).resize((48, 40)).save(file := io.BytesIO(), "JPEG", quality=quality)
+        return file.getvalue()
+
+    content = {f"train/a/{seed}.jpg": resaved(seed, 95) for seed in range(6)}
+    content |= {f"train/b/{quality}.jpg": resaved(9, quality) for quality in range(80, 86)} | folders({"b": 2}, "test/")
+    content |= {"test/a/copy.jpg": resaved(0, 60), "test/a/again.jpg": resaved(0, 75)}
+    material.upload(researcher, project, content)
+    own = freeze(crops=crops)
+    assert own.left_out == [{"sign": "a", "glyphs": 1, "reason": "a copy in the set"}] and own.sizes["test"] == 4
+    assert freeze(crops=crops, split="random").left_out[0]["glyphs"] == 2
+
+
 def test_a_glyph_that_was_outlined_twice_counts_once(researcher, project, freeze):
     boxes = [("p.png", "ab"[i % 2], {"bbox": [50 * i, 0, 40, 40]}) for i in range(12)]
     labels = material.coco({"p.png": (600, 50)}, [*boxes, ("p.png", "a", {"bbox": [1, 1, 40, 40]})])
