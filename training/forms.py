@@ -104,6 +104,13 @@ def _boxes(label: str, options: Any, help_text: str = "", initial: str = "") -> 
 class GridForm(forms.Form):
     models = _boxes("Models", MODELS, initial="residual")
     strategies = _boxes("What learns", choices(STRATEGIES), "Pairs that have no meaning are skipped.", "scratch")
+    earlier = forms.IntegerField(
+        label="Start from an earlier run",
+        required=False,
+        min_value=1,
+        max_value=MAX_SEED,
+        help_text="Its model starts from its weights, except from scratch. Other models start from published ones.",
+    )
     settings = _boxes("Settings", SETTINGS, "The papers' settings are meant for a graphics card.", "quick")
     inputs = _boxes("Inputs", choices(INPUTS), "None for colour.")
     tops = _boxes("Classifiers", choices(TOPS), "None leaves it to the settings.")

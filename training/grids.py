@@ -7,6 +7,7 @@ from statistics import mean, stdev
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job, send
@@ -18,7 +19,7 @@ from training.engine.architectures import ARCHITECTURES
 from training.engine.presets import SETTINGS, compose
 from training.engine.recipes import INPUTS, SAMPLINGS, STRATEGIES, TOPS, Recipe
 from training.models import Dataset, Grid, Run
-from training.runs import check_recipe, create_run
+from training.runs import check_recipe, create_run, earlier_run, explainable, runs_of
 from training.selecting import Selection
 from training.splitting import FOLDS
 
@@ -38,27 +39,36 @@ class Axes:
     sign_counts: list[int] = field(default_factory=list)
     folds: bool = False
     seeds: int = 1
+    earlier: int | None = None  # a run, whose weights stand in for its model's published ones
 
 
-def recipes_of(axes: Axes) -> dict[Recipe, str]:
+def starting_points(dataset: Dataset) -> QuerySet[Run]:
+    return explainable(runs_of(dataset.project)).defer("epochs")
+
+
+def recipes_of(dataset: Dataset, axes: Axes) -> dict[Recipe, str]:
     """Each combination that has a meaning, once, with its row's title."""
+    earlier = starting_points(dataset).filter(pk=axes.earlier).first() if axes.earlier else None
     chosen = {"input": (axes.inputs, INPUTS), "top": (axes.tops, TOPS), "sampling": (axes.samplings, SAMPLINGS)}
     varied = {name: values for name, (values, _) in chosen.items() if values}
     recipes: dict[Recipe, str] = {}
     for settings, model, strategy, *values in product(axes.settings, axes.models, axes.strategies, *varied.values()):
         changes: dict[str, Any] = dict(zip(varied, values, strict=True))
         recipe = compose(settings, model, strategy, **changes)
+        if earlier and model == earlier.recipe["model"] and strategy != "scratch":
+            recipe = replace(recipe, weights=f"run:{earlier.pk}", size=earlier.environment["size"])
         if recipe.fault:
             continue
         words = [ARCHITECTURES[model].title, *([STRATEGIES[strategy]] if recipe.architecture.has_network else [])]
+        words += [f"from run {recipe.earlier_run}"] if recipe.earlier_run else []
         words += [chosen[name][1][value] for name, value in changes.items()]
         words += [SETTINGS[settings]] if len(axes.settings) > 1 else []
         recipes.setdefault(recipe, ", ".join(words))
     return recipes
 
 
-def count_runs(axes: Axes) -> int:
-    return len(recipes_of(axes)) * max(len(axes.sign_counts), 1) * (FOLDS if axes.folds else 1) * axes.seeds
+def count_runs(dataset: Dataset, axes: Axes) -> int:
+    return len(recipes_of(dataset, axes)) * max(len(axes.sign_counts), 1) * (FOLDS if axes.folds else 1) * axes.seeds
 
 
 def expected_seconds(dataset: Dataset, axes: Axes) -> float:
@@ -67,14 +77,19 @@ def expected_seconds(dataset: Dataset, axes: Axes) -> float:
     if axes.folds:
         totals = [sign["train"] + sign["validation"] + sign["test"] for sign in signs]
         signs = [{"train": n - 2 * (n // FOLDS), "validation": n // FOLDS, "test": n // FOLDS} for n in totals]
-    forecast, cells = Forecast(), product(recipes_of(axes), axes.sign_counts or [len(signs)])
+    forecast, cells = Forecast(), product(recipes_of(dataset, axes), axes.sign_counts or [len(signs)])
     once = sum(forecast.seconds(recipe, signs[:count], dataset.masked) for recipe, count in cells)
     return once * (FOLDS if axes.folds else 1) * axes.seeds
 
 
 def plan_grid(dataset: Dataset, axes: Axes) -> tuple[Grid, Job]:
     """The job freezes the datasets that the grid needs, and then queues its runs."""
-    if not (runs := count_runs(axes)):
+    recipes = recipes_of(dataset, axes)
+    if axes.earlier and not any(recipe.earlier_run for recipe in recipes):
+        if not (earlier := starting_points(dataset).filter(pk=axes.earlier).first()):
+            raise Refusal(f"This project has no run {axes.earlier} with a trained network to start from.")
+        raise Refusal(f"To start from {earlier}, tick {earlier.architecture.title} and something other than scratch.")
+    if not (runs := count_runs(dataset, axes)):
         raise Refusal("None of these models can be trained in these ways. Without published weights, choose scratch.")
     if runs > MOST_RUNS:
         raise Refusal(f"This grid has {runs:,} runs, and the limit is {MOST_RUNS:,}.")
@@ -82,8 +97,11 @@ def plan_grid(dataset: Dataset, axes: Axes) -> tuple[Grid, Job]:
         raise Refusal(f"“{dataset}” has only {len(dataset.signs)} signs.")
     if dataset.options["extends"] and (axes.sign_counts or axes.folds):
         raise Refusal(f"“{dataset}” keeps another dataset's test glyphs, so it cannot be split anew.")
-    for recipe in {recipe.published_weights: recipe for recipe in recipes_of(axes)}.values():
+    for recipe in {(recipe.published_weights, recipe.earlier_run): recipe for recipe in recipes}.values():
         check_recipe(recipe, 0)
+        # Sides that are still to be drawn are checked by the job, before it queues any run.
+        if recipe.earlier_run and not (axes.sign_counts or axes.folds):
+            earlier_run(dataset, recipe)
     with transaction.atomic():
         grid = dataset.grids.create(axes=asdict(axes))
         grid.job = create_job(dataset.project, f"Prepare {grid}", f"{__name__}.launch", grid=grid.pk)
@@ -101,7 +119,8 @@ def launch(progress: Progress, grid: int) -> dict[str, Any]:
         )
     with transaction.atomic():
         if not row.runs.exists():  # this job may be a second attempt
-            for seed, dataset, (recipe, title) in product(range(axes.seeds), datasets, recipes_of(axes).items()):
+            recipes = recipes_of(row.dataset, axes).items()
+            for seed, dataset, (recipe, title) in product(range(axes.seeds), datasets, recipes):
                 run, job = create_run(dataset, recipe, seed, title)
                 row.runs.add(run)
                 send(job)
@@ -137,7 +156,7 @@ def grid_table(grid: Grid) -> tuple[list[int], dict[str, list[Cell]]]:
     """The numbers of signs that head the columns, and each row's title with its cells."""
     columns = grid.axes["sign_counts"] or [len(grid.dataset.signs)]
     cells: dict[str, list[Cell]] = defaultdict(lambda: [Cell([]) for _ in columns])
-    titles = recipes_of(Axes(**grid.axes))
+    titles = recipes_of(grid.dataset, Axes(**grid.axes))
     for run in grid.runs.select_related("dataset", "job").defer("epochs").order_by("pk"):
         column = columns.index(run.dataset.options["most_signs"]) if len(columns) > 1 else 0
         cells[titles.get(Recipe(**run.recipe), run.name)][column].runs.append(run)

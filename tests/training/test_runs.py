@@ -6,11 +6,13 @@ from statistics import mean, stdev
 
 import huggingface_hub
 import pytest
+import timm
 import torch
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 from PIL import Image
+from safetensors.torch import save_file
 
 from annotation.models import Sign
 from glyphlab import files
@@ -138,6 +140,15 @@ def test_the_form_refuses_weights_that_cannot_be_had_or_lie_elsewhere(dataset, l
     assert not dataset.runs.exists()
 
 
+def test_weights_of_another_model_are_refused_before_a_run_is_queued(dataset, launch, settings, tmp_path):
+    settings.HOME = tmp_path
+    (folder := tmp_path / "weights" / "mine").mkdir(parents=True)
+    save_file(timm.create_model("resnet18").state_dict(), folder / "model.safetensors")
+    assert "they fit ResNet-18" in launch(dataset, model="resnet-50", strategy="tuned", weights="mine").text
+    assert not dataset.runs.exists()
+    assert launch(dataset, model="resnet-18", strategy="tuned", weights="mine").status_code == 302
+
+
 def test_the_estimate_grows_with_the_work_and_launches_nothing(dataset, launch):
     short, long = (launch(dataset, launch=None, epochs=epochs).context["seconds"] for epochs in (10, 5000))
     assert long > 5 * short and not dataset.runs.exists()
@@ -222,6 +233,22 @@ def test_a_grid_fills_one_table_with_mean_and_spread(researcher, dataset):
         stdev(scores),
     )
     assert " ± " in researcher.get(table).text
+
+
+def test_a_grid_starts_from_an_earlier_run_unless_that_learnt_its_test(researcher, run, freeze):
+    url = f"{run.dataset.get_absolute_url()}grid/"
+    assert f"{run}, on Set" in researcher.get(url).text
+    fields = {"models": "residual", "strategies": ["scratch", "frozen"], "settings": "quick", "seeds": 1}
+    fields |= {"earlier": run.pk, "launch": ""}
+    assert "no run 999" in researcher.post(url, fields | {"earlier": 999}).text
+    assert "tick Small residual net" in researcher.post(url, fields | {"models": "hog"}).text
+    assert "tests on" in researcher.post(f"{freeze(seed=5).get_absolute_url()}grid/", fields).text
+    researcher.post(url, fields | {"folds": "on"})
+    assert "tests on" in material.run_queued().message and Run.objects.count() == 1
+    table = researcher.post(url, fields).url
+    material.run_queued()
+    assert [each.earlier for each in Grid.objects.latest("pk").runs.order_by("pk")] == [None, run]
+    assert f"frozen features, from run {run.pk}</th>" in researcher.get(table).text
 
 
 def test_enhance_writes_an_image_and_spares_the_original(tmp_path):

@@ -1,3 +1,4 @@
+from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,9 +10,10 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs import queueing
 from glyphlab.models import Job, Project
 from training.forms import GridForm
-from training.grids import Axes, count_runs, expected_seconds, grid_table, plan_grid
+from training.grids import Axes, count_runs, expected_seconds, grid_table, plan_grid, starting_points
 from training.models import Grid
 
+_RUNS_OFFERED = 200
 MEASURES = {"top1": "Top-1", "top5": "Top-5", "class_average": "Class average", "oversampled_top1": "Oversampled test"}
 
 
@@ -22,6 +24,8 @@ def _grid(project: Project, pk: int) -> Grid:
 @project_view
 def new_grid(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     dataset, form = get_object_or_404(project.datasets, pk=pk), GridForm(request.POST or None)
+    earlier = [(run.pk, f"{run}, on {run.dataset}") for run in starting_points(dataset)[:_RUNS_OFFERED]]
+    form.fields["earlier"].widget = forms.Select(choices=[("", "No run"), *earlier])
     axes = form.axes() if form.is_valid() else None if form.is_bound else Axes(["residual"], ["scratch"])
     if axes and "launch" in request.POST:
         try:
@@ -31,7 +35,7 @@ def new_grid(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         else:
             queueing.send(job)
             return redirect(grid)
-    context = {"count": count_runs(axes), "seconds": expected_seconds(dataset, axes)} if axes else {}
+    context = {"count": count_runs(dataset, axes), "seconds": expected_seconds(dataset, axes)} if axes else {}
     return render(request, "training/new_grid.html", {"dataset": dataset, "form": form, **context})
 
 
