@@ -1,5 +1,6 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 .PHONY: install demo test lint translations
 
@@ -15,8 +16,10 @@ install: .venv/installed
 demo: install
 	@exec $(BIN)/glyphlab demo $(ARGS)
 
+# Every test on SQLite, and then those that use a database on PostgreSQL with Redis. Status 5 is "none of them does".
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST)
+	GLYPHLAB_TEST_SET_UP=production $(PYTEST) || test $$? = 5
 
 # After changing participants' texts. Needs gettext.
 translations: install

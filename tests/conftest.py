@@ -4,10 +4,10 @@ from hypothesis import settings as hypothesis_settings
 
 from glyphlab.models import User
 from glyphlab.projects import create_project
-from tests.support import material
+from tests.support import material, servers
 from tests.support.installation import Installation
 
-pytest_plugins = ["tests.support.browsers", "tests.support.servers"]
+pytest_plugins = ["tests.support.browsers"]
 
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -17,12 +17,43 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
+def starts_processes(item):
+    return "installation" in item.fixturenames or hasattr(item.module, "Installation")
+
+
+def uses_the_database(item):
+    return starts_processes(item) or "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db")
+
+
+def pytest_collection_modifyitems(items):
+    if servers.PRODUCTION:  # the others would do just what they do on the embedded set-up
+        items[:] = [item for item in items if uses_the_database(item) and not item.get_closest_marker("once")]
+    # Slow files first, so that no core is left to finish one alone.
+    slow = {item.path for item in items if starts_processes(item)}
+    items.sort(key=lambda item: (item.path not in slow, item.path))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    if servers.PRODUCTION:
+        servers.start_postgresql()
+        servers.start_redis()
+
+
+@pytest.fixture(autouse=True)
+def no_heartbeat_inside_a_transaction(request, monkeypatch):
+    """The heart has a connection of its own. It would not see the test's rows, and would call the job off."""
+    marker = request.node.get_closest_marker("django_db")
+    if "transactional_db" not in request.fixturenames and not (marker and marker.kwargs.get("transaction")):
+        monkeypatch.setattr("glyphlab.jobs.running.HEARTBEAT_SECONDS", 3600)
 
 
 @pytest.fixture
@@ -54,3 +85,8 @@ def squares(project, researcher):
 def installation(tmp_path):
     """An empty home, used through the real command."""
     return Installation(tmp_path / "home")
+
+
+@pytest.fixture
+def each_set_up(installation):
+    return installation

@@ -1,7 +1,9 @@
 """The outline task in Chromium: mouse, pen, touch and keyboard, and what happens when things go wrong."""
 
 import gzip
+import json
 import math
+from datetime import UTC, datetime
 
 import pytest
 import shapely
@@ -210,7 +212,7 @@ def test_a_hasty_answer_waits_and_the_next_item_needs_no_further_request(site, n
     rate_outline(page)
     requests = []
     page.on("request", lambda request: request.url.startswith("http") and requests.append(request.url))
-    query(site, "UPDATE crowd_sheet SET opened_at = strftime('%Y-%m-%d %H:%M:%f', 'now')")
+    query(site, "UPDATE crowd_sheet SET opened_at = ?", datetime.now(UTC).isoformat(" "))
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert")).to_contain_text("That was quick")
     page.click("#continue")
@@ -268,5 +270,5 @@ def test_a_researcher_draws_a_test_question(site, new_page):
     click_polygon(page, SQUARE, width)
     page.get_by_role("button", name="Save as a hidden question").click()
     expect(page.get_by_role("heading", name="10 test questions")).to_be_visible()
-    ((truth,),) = query(site, "SELECT json_extract(truth, '$[0].outline') FROM crowd_item ORDER BY id DESC LIMIT 1")
-    assert shapely.from_wkt(truth).area == pytest.approx(6400, rel=0.02)
+    ((truth,),) = query(site, "SELECT truth FROM crowd_item ORDER BY id DESC LIMIT 1")
+    assert shapely.from_wkt(json.loads(truth)[0]["outline"]).area == pytest.approx(6400, rel=0.02)

@@ -23,6 +23,7 @@ def test_a_spanish_browser_gets_spanish_pages_and_errors(researcher, squares):
     assert '<html lang="en">' in visitor.page()
 
 
+@pytest.mark.once
 @pytest.mark.skipif(not shutil.which("xgettext"), reason="gettext is not installed")
 def test_every_text_has_a_compiled_spanish_translation(installation):
     source = installation.home

@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 
+import pytest
 import requests
 
 from tests.support import material
@@ -62,6 +63,7 @@ def test_defaults_are_safe_and_nothing_outlives_a_killed_server(installation, tm
     assert keys[0].stat().st_mode & 0o077 == 0
 
 
+@pytest.mark.once
 def test_the_web_process_never_imports_torch(installation):
     code = "import sys, glyphlab.wsgi, glyphlab.celery\nprint(json.dumps('torch' in sys.modules))"
     assert installation.evaluate(code) is False

@@ -4,31 +4,25 @@ import json
 import os
 import re
 import signal
-import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support import servers
+from tests.support.waiting import free_port, wait_for
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.2)
-    return result
+__all__ = ["Installation", "free_port", "wait_for"]
 
 
 class Installation:
+    """Empty, and on the set-up under test unless `environment` names a database."""
+
     def __init__(self, home, command=None, **environment):
         self.home = home
         self.command = [str(command or Path(sys.executable).with_name("glyphlab"))]
+        if servers.PRODUCTION and "DATABASE_URL" not in environment:
+            environment = servers.production_services() | environment
         self.environment = {**os.environ, "GLYPHLAB_HOME": str(home), **environment}
         home.mkdir(parents=True, exist_ok=True)
 

@@ -4,10 +4,18 @@ import json
 import sqlite3
 from contextlib import closing
 
+import psycopg
 import shapely
+from psycopg.types.string import TextLoader
 
 
 def query(installation, sql, *parameters):
+    """`sql` must suit both databases. Parameters are written `?`, and JSON comes back as text."""
+    if url := installation.environment.get("DATABASE_URL"):
+        with psycopg.connect(url, autocommit=True) as database:
+            database.adapters.register_loader("jsonb", TextLoader)
+            cursor = database.execute(sql.replace("?", "%s"), parameters or None)
+            return cursor.fetchall() if cursor.description else []
     with closing(sqlite3.connect(installation.home / "glyphlab.sqlite3", timeout=30, isolation_level=None)) as database:
         return database.execute(sql, parameters).fetchall()
 

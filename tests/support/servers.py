@@ -1,61 +1,71 @@
-"""Real PostgreSQL and Redis on loopback, started for the tests that need them."""
+"""Real PostgreSQL and Redis on loopback. Each starts when a test first needs it, and stops with the tests."""
 
+import atexit
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import ExitStack
+from functools import cache
 from itertools import count
 from pathlib import Path
 
 import psycopg
 import pytest
 
-from tests.support.installation import Installation, free_port, wait_for
+from tests.support.waiting import listening, wait_for
 
-_databases = count()
+PRODUCTION = os.environ.get("GLYPHLAB_TEST_SET_UP") == "production"
+
+# The settings name these ports long before a server starts, so each is held until then.
+_held = {name: socket.create_server(("127.0.0.1", 0)) for name in ("postgresql", "redis")}
+_ports = {name: holder.getsockname()[1] for name, holder in _held.items()}
+POSTGRESQL = f"postgres://glyphlab@127.0.0.1:{_ports['postgresql']}"
+REDIS = f"redis://127.0.0.1:{_ports['redis']}"
+
+_numbers = count(1)
+_running = ExitStack()
+atexit.register(_running.close)
 
 
-def _listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-@pytest.fixture(scope="session")
-def postgresql():
+def postgresql_program(name):
     debian = os.pathsep.join(map(str, Path("/usr/lib/postgresql").glob("*/bin")))
     if not (initdb := shutil.which("initdb", path=debian) or shutil.which("initdb")):
         pytest.skip("PostgreSQL's server is not installed")
-    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-        port, options = free_port(), {"user": user, "cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
-        subprocess.run([initdb, "-D", "data", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"], **options)
-        control = [Path(initdb).with_name("pg_ctl"), "-D", "data", "-w"]
-        subprocess.run([*control, "-o", f"-p {port} -h 127.0.0.1 -k {folder}", "-l", "log", "start"], **options)
-        yield f"postgres://glyphlab@127.0.0.1:{port}"
-        subprocess.run([*control, "-m", "immediate", "stop"], **options)
+    return Path(initdb).with_name(name)
 
 
-@pytest.fixture(scope="session")
-def redis():
+@cache
+def start_postgresql():
+    initdb, control = postgresql_program("initdb"), [postgresql_program("pg_ctl"), "-D", "data", "-w"]
+    folder = _running.enter_context(tempfile.TemporaryDirectory())
+    if user := "postgres" if os.geteuid() == 0 else None:  # it refuses to run as root
+        shutil.chown(folder, user)
+    options = {"user": user, "cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
+    subprocess.run([initdb, "-D", "data", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"], **options)
+    _held["postgresql"].close()
+    arguments = f"-F -p {_ports['postgresql']} -h 127.0.0.1 -k {folder}"
+    subprocess.run([*control, "-o", arguments, "-l", "log", "start"], **options)
+    _running.callback(subprocess.run, [*control, "-m", "immediate", "stop"], **options)
+
+
+@cache
+def start_redis():
     if not shutil.which("redis-server"):
         pytest.skip("Redis's server is not installed")
-    port = free_port()
-    command = ["redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", "", "--databases", "100"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        wait_for(lambda: _listening(port))
-        yield f"redis://127.0.0.1:{port}"
-        server.terminate()
+    _held["redis"].close()
+    options = ["--port", str(_ports["redis"]), "--bind", "127.0.0.1", "--save", "", "--databases", "1000"]
+    server = _running.enter_context(subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL))
+    _running.callback(server.terminate)
+    wait_for(lambda: listening(_ports["redis"]))
 
 
-@pytest.fixture(params=["embedded", "production"])
-def each_set_up(request, tmp_path):
-    """An empty installation on SQLite, and then one on PostgreSQL with Redis."""
-    if request.param == "embedded":
-        return Installation(tmp_path / "home")
-    server, broker, number = request.getfixturevalue("postgresql"), request.getfixturevalue("redis"), next(_databases)
-    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE test{number}")
-    return Installation(tmp_path / "home", DATABASE_URL=f"{server}/test{number}", REDIS_URL=f"{broker}/{number}")
+def production_services():
+    """The variables that give an installation an empty PostgreSQL database and a Redis database of its own."""
+    start_postgresql()
+    start_redis()
+    number = next(_numbers)
+    with psycopg.connect(f"{POSTGRESQL}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE installation{number}")
+    return {"DATABASE_URL": f"{POSTGRESQL}/installation{number}", "REDIS_URL": f"{REDIS}/{number}"}

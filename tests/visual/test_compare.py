@@ -55,6 +55,7 @@ def compare(tmp_path):
     return run
 
 
+@pytest.mark.once
 def test_the_real_command_reports_ks_and_a_verdict(installation, tmp_path):
     (tmp_path / "ratings.csv").write_text(text([HEADER, *ROWS]), "utf-8")
     report = installation.report("compare", tmp_path / "ratings.csv")
