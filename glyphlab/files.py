@@ -1,5 +1,6 @@
 """A project's stored files. Each is written once under a new name and never changes."""
 
+import errno
 import mimetypes
 from base64 import b64encode
 from threading import Lock
@@ -10,13 +11,20 @@ from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse
 
+from glyphlab.errors import Refusal
+
 BROWSER_CACHE = "private, max-age=86400"
 
 
 def store(project_id: int, folder: str, suffix: str, content: bytes | File) -> str:
     name = uuid4().hex
     file = ContentFile(content) if isinstance(content, bytes) else content
-    return default_storage.save(f"{project_id}/{folder}/{name[:2]}/{name}{suffix}", file)
+    try:
+        return default_storage.save(f"{project_id}/{folder}/{name[:2]}/{name}{suffix}", file)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise Refusal("The file store is full. Whoever runs the server must make room. Then try again.") from error
 
 
 def read(name: str) -> bytes:

@@ -14,7 +14,7 @@ from django.db import connection
 from glyphlab.accounts import administrator, sign_in_path
 from glyphlab.errors import Refusal
 from glyphlab.models import Job
-from glyphlab.processes import spawn
+from glyphlab.processes import end_group, spawn
 
 
 def add_address_arguments(parser: CommandParser) -> None:
@@ -56,7 +56,7 @@ def serve(host: str, port: int, *, workers: bool = True, announce_on_stderr: boo
             time.sleep(2)
             for command, child in children.items():
                 if child.poll() is not None:
-                    child.communicate()  # lets go of the lifeline
+                    end_group(child)
                     children[command] = spawn(*command)
     except KeyboardInterrupt:
         pass

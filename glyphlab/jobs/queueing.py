@@ -12,6 +12,9 @@ from glyphlab.models import Job, Project, Worker
 
 logger = logging.getLogger(__name__)
 
+# A request that waited for a broker that is down would keep a web thread from participants.
+IMPATIENT = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+
 
 def create_job(project: Project, title: str, function: str, /, queue: str = Job.Queue.SHORT, **arguments: Any) -> Job:
     """Record that `function(progress, **arguments)` is to run. Then `send` it to a worker, or `run_here`."""
@@ -26,10 +29,11 @@ def route(job: Job) -> str:
 
 def send(job: Job) -> None:
     def wake_a_worker() -> None:
-        from glyphlab.celery import wake  # Celery is slow to import, and most commands never need it
+        from glyphlab.celery import app, wake  # Celery is slow to import, and most commands never need it
 
         try:
-            wake.apply_async([job.pk], queue=route(job))
+            with app.connection_for_write(transport_options=IMPATIENT) as broker:
+                wake.apply_async([job.pk], queue=route(job), connection=broker)
         except (KombuError, OSError) as error:
             logger.warning("The broker did not take job %s, which the sweep will send again: %s", job.pk, error)
 

@@ -1,21 +1,28 @@
-"""Claiming a job and running it in this process, with a heartbeat."""
+"""Claiming a job and running it in this process, with a heartbeat.
 
+Times are the database's, so that a worker whose clock is wrong is not taken for dead.
+"""
+
+import errno
 import logging
 import threading
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models.functions import Now
 from django.utils.module_loading import import_string
 
 from glyphlab.errors import Refusal
+from glyphlab.jobs.outages import OUTAGE, patiently
 from glyphlab.models import Job
 from glyphlab.progress import Progress, silent
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
+MAX_ATTEMPTS = 3
+WORKER_VANISHED = f"Its worker vanished {MAX_ATTEMPTS} times."
 
 
 class Cancelled(Exception):
@@ -26,8 +33,7 @@ def claim(job_id: int) -> Job | None:
     """Take a queued job. Of all who are woken for it, one gets it."""
     queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
     if job := queued.first():
-        now = timezone.now()
-        changes = {"state": Job.State.RUNNING, "started_at": now, "touched_at": now, "fraction": 0}
+        changes = {"state": Job.State.RUNNING, "started_at": Now(), "touched_at": Now(), "fraction": 0}
         if queued.filter(attempt=job.attempt).update(attempt=job.attempt + 1, **changes):
             job.refresh_from_db()
             return job
@@ -40,11 +46,18 @@ def held(job: Job) -> QuerySet[Job]:
 
 
 def end(job: Job, state: str, message: str = "", **fields: Any) -> None:
-    held(job).update(state=state, message=message, touched_at=timezone.now(), **fields)
+    patiently(lambda: held(job).update(state=state, message=message, touched_at=Now(), **fields))
 
 
-def execute(job: Job, progress: Progress = silent) -> None:
-    """Run a claimed job to one of its ends."""
+def give_back(running: QuerySet[Job], reason: str) -> None:
+    """Queue interrupted jobs again. Those that have had all their attempts fail, with this reason."""
+    running.filter(cancel_requested=True).update(state=Job.State.CANCELLED, message="")
+    running.filter(attempt__gte=MAX_ATTEMPTS).update(state=Job.State.FAILED, message=reason)
+    running.update(state=Job.State.QUEUED, message="")
+
+
+def execute(job: Job, progress: Progress = silent, *, may_repeat: bool = False) -> None:
+    """Run a claimed job to one of its ends, or back into the queue if it loses the database and `may_repeat`."""
     heart = Heart(job, progress)
     heart.start()
     try:
@@ -59,10 +72,22 @@ def execute(job: Job, progress: Progress = silent) -> None:
         end(job, Job.State.FAILED, str(refusal))
     except Exception as error:
         logger.exception("Job %s failed", job.pk)
-        end(job, Job.State.FAILED, f"Unexpected {type(error).__name__}: {error}")
+        reason = _reason(error)
+        if may_repeat and isinstance(error, OUTAGE):
+            patiently(lambda: give_back(held(job), reason))
+        else:
+            end(job, Job.State.FAILED, reason)
     finally:
         heart.stopped.set()
         heart.join()
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, OUTAGE):
+        return f"The database could not be used: {error}"
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The worker's disk is full. Make room on it, and try again."
+    return f"Unexpected {type(error).__name__}: {error}"
 
 
 def run_here(job: Job, progress: Progress = silent) -> dict[str, Any]:
@@ -83,11 +108,14 @@ class Heart(threading.Thread):
         super().__init__(daemon=True)
         self.job, self.progress = job, progress
         self.stopped = threading.Event()
-        self.called_off = False
+        self.called_off = self.missed_a_beat = False
 
     def report(self, fraction: float, message: str) -> None:
         if self.called_off:
             raise Cancelled
+        if self.missed_a_beat:  # the job's own connection is broken too, so it waits here for a new one
+            self.missed_a_beat = False
+            patiently(held(self.job).exists)
         self.job.fraction, self.job.message = fraction, message
         self.progress(fraction, message)
 
@@ -95,8 +123,9 @@ class Heart(threading.Thread):
         while not self.stopped.wait(HEARTBEAT_SECONDS):
             wanted = held(self.job).filter(cancel_requested=False)
             try:
-                if not wanted.update(fraction=self.job.fraction, message=self.job.message, touched_at=timezone.now()):
+                if not wanted.update(fraction=self.job.fraction, message=self.job.message, touched_at=Now()):
                     self.called_off = True
-            except DatabaseError:
+            except Error:
+                self.missed_a_beat = True
                 connection.close()  # the next beat connects again
         connection.close()

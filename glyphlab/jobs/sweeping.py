@@ -1,52 +1,77 @@
 """What every worker does now and then: show a sign of life, and pick up what was dropped."""
 
 import logging
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from django.db import close_old_connections
-from django.utils import timezone
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
-from glyphlab.jobs.devices import cpu_name
-from glyphlab.jobs.queueing import send
+from glyphlab.jobs.devices import cpu_name, gpu_queue
+from glyphlab.jobs.queueing import route, send
+from glyphlab.jobs.running import WORKER_VANISHED, give_back
+from glyphlab.jobs.supervising import busy
 from glyphlab.models import Job, Worker
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 15
+CHORE_SECONDS = 15
+SWEEP_SECONDS = 3
 SILENCE = timedelta(seconds=45)
-MAX_ATTEMPTS = 3
+MOST_SENT_AGAIN = 20
+
+# Higher apps add their own periodic work in ready().
+chores: list[Callable[[], None]] = []
+
+
+def _orphans() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.RUNNING, touched_at__lt=Now() - SILENCE)
 
 
 def sweep_jobs() -> None:
-    now = timezone.now()
-    silent = Job.objects.filter(touched_at__lt=now - SILENCE)
-    orphans = silent.filter(state=Job.State.RUNNING)
-    orphans.filter(cancel_requested=True).update(state=Job.State.CANCELLED, message="")
-    reason = f"Its worker vanished {MAX_ATTEMPTS} times."
-    orphans.filter(attempt__gte=MAX_ATTEMPTS).update(state=Job.State.FAILED, message=reason)
-    orphans.update(state=Job.State.QUEUED, message="")
-    for job in silent.filter(state=Job.State.QUEUED).order_by("pk"):
-        if silent.filter(pk=job.pk).update(touched_at=now):
-            send(job)
+    if _orphans().exists():  # reading first spares SQLite a write lock
+        give_back(_orphans(), WORKER_VANISHED)
 
 
-# Higher apps add their own periodic work in ready().
-chores: list[Callable[[], None]] = [sweep_jobs]
+def send_again(queues: Collection[str], listening: Collection[str]) -> None:
+    """For an idle worker: a job that waits for it has lost its message.
+
+    A busy one sends nothing, or a long training would bury the broker in messages for all the runs behind it.
+    """
+    waiting = Job.objects.filter(state=Job.State.QUEUED, touched_at__lt=Now() - timedelta(seconds=SWEEP_SECONDS))
+    for queue in queues:
+        for job in waiting.filter(queue=queue).defer("arguments").order_by("pk")[:MOST_SENT_AGAIN]:
+            if route(job) in listening and waiting.filter(pk=job.pk).update(touched_at=Now()):
+                send(job)
 
 
 def sweep_forever(name: str, queues: list[str], gpu: str = "") -> None:
     def show_life() -> None:
-        facts = {"seen_at": timezone.now(), "device": gpu or cpu_name(), "gpu": bool(gpu)}
+        facts = {"seen_at": Now(), "device": gpu or cpu_name(), "gpu": bool(gpu)}
         for queue in queues:
             Worker.objects.update_or_create(name=name, queue=queue, defaults=facts)
 
+    def sweep() -> None:
+        if _orphans().exists():
+            time.sleep(SWEEP_SECONDS)  # if it was the database that was away, their hearts will now beat again
+            sweep_jobs()
+        if not busy.locked():
+            send_again(queues, [*queues, *(map(gpu_queue, queues) if gpu else [])])
+
+    # Apart, so that a slow chore holds up no job.
+    threading.Thread(target=_repeat, args=(SWEEP_SECONDS, sweep), daemon=True).start()
+    _repeat(CHORE_SECONDS, show_life, *chores)
+
+
+def _repeat(seconds: float, *steps: Callable[[], None]) -> None:
     while True:
-        for chore in (show_life, *chores):
-            close_old_connections()
+        for step in steps:
             try:
-                chore()
+                close_old_connections()
+                step()
             except Exception:
                 logger.exception("A periodic chore failed, and will be tried again")
-        time.sleep(SWEEP_SECONDS)
+        time.sleep(seconds)

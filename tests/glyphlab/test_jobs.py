@@ -1,13 +1,17 @@
+import errno
 from datetime import timedelta
 
 import pytest
+from django.core.files import File
+from django.db import OperationalError
 from django.utils import timezone
 
+from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.jobs import sweeping
 from glyphlab.jobs.queueing import cancel, create_job
-from glyphlab.jobs.running import claim, end, run_here
-from glyphlab.models import Job
+from glyphlab.jobs.running import claim, end, execute, run_here
+from glyphlab.models import Job, Worker
 
 
 @pytest.fixture
@@ -41,8 +45,9 @@ def test_the_sweep_requeues_a_silent_job_and_its_old_holder_loses_it(job, django
     assert not claim(job.pk)
 
     fall_silent()
+    sweeping.sweep_jobs()
     with django_capture_on_commit_callbacks() as messages:
-        sweeping.sweep_jobs()
+        sweeping.send_again(["short"], ["short"])
     assert len(messages) == 1
     assert claim(job.pk).attempt == 2
     end(old, Job.State.DONE)
@@ -59,3 +64,39 @@ def test_a_job_that_keeps_losing_its_worker_fails(job):
 
 def test_the_page_says_when_no_worker_is_running(researcher, job):
     assert "No worker is serving this queue" in researcher.get(job.get_absolute_url()).text
+
+
+def test_an_idle_worker_sends_a_few_jobs_again_and_only_those_it_could_take(
+    project, django_capture_on_commit_callbacks
+):
+    for _ in range(30):
+        create_job(project, "Train", "nowhere", queue="training")
+    fall_silent()
+    Worker.objects.create(name="card", queue="training", gpu=True, seen_at=timezone.now())
+    with django_capture_on_commit_callbacks() as messages:
+        sweeping.send_again(["training"], ["training"])
+        assert not Job.objects.filter(touched_at__gt=timezone.now() - timedelta(minutes=1))
+        sweeping.send_again(["training"], ["training", "training-gpu"])
+    assert len(messages) == sweeping.MOST_SENT_AGAIN
+
+
+def test_a_job_that_loses_the_database_is_tried_three_times(job, monkeypatch):
+    def lose_it(progress, campaign):
+        raise OperationalError("server closed the connection")
+
+    monkeypatch.setattr("annotation.outlining.analysis.analyse", lose_it)
+    while claimed := claim(job.pk):
+        execute(claimed, may_repeat=True)
+    job.refresh_from_db()
+    assert (job.state, job.attempt) == ("failed", 3)
+    assert job.message == "The database could not be used: server closed the connection"
+
+
+def test_a_full_store_says_so():
+    class TooLarge(File):
+        def chunks(self):
+            yield b"the part that fits"
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(Refusal, match="The file store is full"):
+        files.store(0, "full", ".bin", TooLarge(None, "large"))
