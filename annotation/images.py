@@ -104,6 +104,15 @@ def to_png(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
+def small_png(pixels: np.ndarray) -> bytes:
+    """Of booleans, grey or RGB. For a picture the size of a glyph, OpenCV takes a third of Pillow's time."""
+    import cv2  # slow to load
+
+    if pixels.dtype == bool:
+        return cv2.imencode(".png", pixels.view(np.uint8), [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels)[1].tobytes()
+
+
 def resize_to(image: Image.Image, long_edge: int) -> Image.Image:
     scale = long_edge / max(image.size)
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))

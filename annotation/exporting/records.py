@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import PurePosixPath
 
 import shapely
 from django.db.models import FilteredRelation, Q
@@ -17,6 +16,7 @@ from crowd.models import Judgment
 from glyphlab.models import Project
 
 PAGES_AT_ONCE = 200
+IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp|gif|pdf)\b", re.I)
 SOURCES = dict(Outline.Source.choices)
 
 
@@ -39,10 +39,7 @@ def page_records(project: Project, signs: dict[int, SignRecord]) -> Iterator[Pag
     while batch := list(islice(rows, PAGES_AT_ONCE)):
         pages = {
             page.pk: PageRecord(
-                names.new(
-                    re.sub(r"\.(jpe?g|png|tiff?|webp|bmp|gif|pdf)\b", "", page.name.rpartition("/")[2], flags=re.I)
-                )
-                + PurePosixPath(page.image).suffix,
+                f"{names.new(IMAGE_SUFFIX.sub('', page.name.rpartition('/')[2]))}.{page.image.rpartition('.')[2]}",
                 page.split,
                 (page.width, page.height),
                 citation={key: value for key in CITATION if (value := getattr(page, key))},
@@ -52,11 +49,11 @@ def page_records(project: Project, signs: dict[int, SignRecord]) -> Iterator[Pag
             )
             for page in batch
         }
-        blocks = {}
-        for block in Block.objects.filter(page__in=pages).order_by("pk"):
+        blocks, these = {}, Q(page__in=project.pages.filter(pk__range=(batch[0].pk, batch[-1].pk)))
+        for block in Block.objects.filter(these).order_by("pk"):
             blocks[block.pk], pages[block.page_id].blocks[block.box] = block.box, block.position
-        _add_texts(pages)
-        for pk, glyph in _glyphs(list(pages), signs, blocks, makers):
+        _add_texts(pages, these)
+        for pk, glyph in _glyphs(these, signs, blocks, makers):
             while (first := next(iter(pages))) != pk:  # hand each page on once it is whole, to hold few glyphs
                 yield pages.pop(first)
             pages[pk].glyphs.append(glyph)
@@ -73,9 +70,9 @@ def _makers(project: Project) -> dict[int, str]:
 
 
 def _glyphs(
-    pages: list[int], signs: dict[int, SignRecord], blocks: dict[int, Box], makers: dict[int, str]
+    of_pages: Q, signs: dict[int, SignRecord], blocks: dict[int, Box], makers: dict[int, str]
 ) -> Iterator[tuple[int, GlyphRecord]]:
-    glyphs = Glyph.objects.filter(page__in=pages).annotate(
+    glyphs = Glyph.objects.filter(of_pages).annotate(
         now=FilteredRelation("outlines", condition=Q(outlines__current=True))
     )
     own = ("pk", "page", "block", "sign", "parts", "reading_order", "quality", "phonetic", "uncertain", "alternative")
@@ -107,8 +104,8 @@ def _glyphs(
         )
 
 
-def _add_texts(pages: dict[int, PageRecord]) -> None:
-    for region in TextRegion.objects.filter(page__in=pages).prefetch_related("lines"):
+def _add_texts(pages: dict[int, PageRecord], of_pages: Q) -> None:
+    for region in TextRegion.objects.filter(of_pages).prefetch_related("lines"):
         lines = [
             LineRecord(line.name, shapely.from_wkt(line.geometry), line.text, shapely.from_wkt(line.baseline or None))
             for line in region.lines.all()

@@ -1,5 +1,6 @@
 """What a writer is given: a project's pages, one at a time, and names that any file system takes."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -74,3 +75,13 @@ class Export:
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the byte-order mark
         write_csv(file, header, rows)
+
+
+def save_picture(name: str, content: bytes) -> None:
+    """Makes its folder if need be. Without pathlib, which takes as long as writing a glyph's few bytes does."""
+    try:
+        with open(name, "wb") as file:  # noqa: PTH123
+            file.write(content)
+    except FileNotFoundError:
+        os.makedirs(name.rpartition("/")[0])  # noqa: PTH103
+        save_picture(name, content)

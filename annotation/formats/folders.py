@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 
 from annotation.formats.details import KEYS, details_of
-from annotation.formats.exports import Export, save_csv
-from annotation.formats.masks import mask
+from annotation.formats.exports import Export, save_csv, save_picture
+from annotation.formats.masks import pixels_in
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
 from annotation.geometry import Box, box_round
-from annotation.images import FORMATS, to_png
+from annotation.images import FORMATS, small_png
 
 NAME = "class folders"
 COLUMNS = ("page", *CITATION, "position", *KEYS, "link")
@@ -38,25 +38,22 @@ def read(images: list[str], signs: dict[str, SignRecord], collection: Collection
 
 def write(export: Export, folder: Path, masked: bool = False) -> None:
     """`glyphs.csv` says where each picture is from. Masked ones are white outside the outline."""
-    names, made = export.sign_folders(folder), set()
+    names = export.sign_folders(folder)
 
     def rows() -> Iterator[list[Any]]:
         for page in export.pages():
             data, whole, image = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), None
             for glyph, region in export.outlined(page):
                 within, box = f"{page.split}/{names[glyph.catalog, glyph.sign]}".lstrip("/"), box_round(region, whole)
-                if within not in made:
-                    (folder / within).mkdir(parents=True, exist_ok=True)
-                    made.add(within)
                 if box == whole and (glyph.shape == "box" or not masked):
                     file, content = f"{within}/{glyph.number}.{page.file.rpartition('.')[2]}", data
                 else:
                     image = image or Image.open(io.BytesIO(data), formats=FORMATS)
-                    picture = image.crop(box.corners)
+                    pixels = np.array(image.crop(box.corners))
                     if masked:
-                        picture.paste("white", mask=Image.fromarray(np.logical_not(mask(region, box))))
-                    file, content = f"{within}/{glyph.number}.png", to_png(picture)
-                (folder / file).write_bytes(content)
+                        pixels[~pixels_in(region, box)] = 255
+                    file, content = f"{within}/{glyph.number}.png", small_png(pixels)
+                save_picture(f"{folder}/{file}", content)
                 details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}
                 yield [file, glyph.sign, *box, *map(details.get, COLUMNS)]
 

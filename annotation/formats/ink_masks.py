@@ -10,24 +10,26 @@ import re
 from pathlib import Path
 
 import numpy as np
+import shapely
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import putchunk
 
 from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
-from annotation.formats.exports import Export
+from annotation.formats.exports import Export, save_picture
 from annotation.formats.masks import pixels_in, trace
 from annotation.formats.records import Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.shapes import from_wkt
 from annotation.formats.sources import Source, stem
 from annotation.formats.splits import side_named, side_of_file
-from annotation.geometry import Box, box_round, to_wkt
-from annotation.images import admit
+from annotation.geometry import Box, Region, box_round, to_wkt
+from annotation.images import admit, small_png
 from glyphlab.errors import Refusal
 
 NAME = "ink masks"
 FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt|ground.?truth|ink)/", re.I)
 ENDING = re.compile(r"[_.-](mask|gt|ink)$", re.I)
+PNG_HEADER = 33  # bytes of the signature and the first chunk
 
 
 def masks_among(images: list[str]) -> list[str]:
@@ -81,9 +83,16 @@ def _glyph(data: bytes, name: str, sign: SignRecord, page: PageRecord) -> GlyphR
     else:
         box, pixels, page.size = Box(0, 0, *image.size), ink_in(image), image.size
     exact = from_wkt(ours["outline"]) if "outline" in ours else None
-    unedited = exact is not None and np.array_equal(pixels_in(exact, box), pixels)
+    unedited = exact is not None and _draws(exact, pixels, box)
     region = exact if unedited else trace(pixels, box.left, box.top)
     return with_details(GlyphRecord(text(sign.code), region, "ink", catalog=sign.catalog), page, ours)
+
+
+def _draws(region: Region, pixels: np.ndarray, box: Box) -> bool:
+    """A pixel whose centre lies on the outline itself may have either colour."""
+    rows, columns = np.nonzero(pixels_in(region, box) != pixels)
+    shapely.prepare(outline := region.boundary)
+    return bool(shapely.dwithin(outline, shapely.points(columns + box.left + 0.5, rows + box.top + 0.5), 1e-6).all())
 
 
 def write(export: Export, folder: Path) -> None:
@@ -92,11 +101,12 @@ def write(export: Export, folder: Path) -> None:
     for page in export.pages(folder, "images/"):
         if page.ink:
             (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
+        whole, of_page = Box(0, 0, *page.size or (0, 0)), f"{folder}/masks/{stem(page.file)}"
         for glyph, region in export.outlined(page):
-            within = folder / "masks" / stem(page.file) / names[glyph.catalog, glyph.sign]
-            within.mkdir(parents=True, exist_ok=True)
-            box, about, file = box_round(region, Box(0, 0, *page.size or (0, 0))), PngInfo(), io.BytesIO()
+            box, comment = box_round(region, whole), io.BytesIO()
             # Pixels would blur a small glyph, so its exact outline goes along as a comment.
-            about.add_text("glyphlab", json.dumps(details_of(glyph, page, export.links) | {"outline": to_wkt(region)}))
-            Image.fromarray(~pixels_in(region, box)).save(file, "PNG", pnginfo=about, compress_level=1)
-            (within / f"{glyph.number}@{box.left},{box.top}.png").write_bytes(file.getvalue())
+            about = json.dumps(details_of(glyph, page, export.links) | {"outline": to_wkt(region)})
+            putchunk(comment, b"tEXt", b"glyphlab\0" + about.encode())
+            png = small_png(~pixels_in(region, box))
+            name = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
+            save_picture(name, png[:PNG_HEADER] + comment.getvalue() + png[PNG_HEADER:])

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 
-from annotation.formats.shapes import MAX_VERTICES, check_vertices
+from annotation.formats.shapes import MAX_VERTICES, check_vertices, one_ring
 from annotation.geometry import Box, Region, repair, rings_of
 from annotation.images import check_size
 from glyphlab.errors import Refusal
@@ -23,10 +23,22 @@ def mask(region: Region, box: Box) -> np.ndarray:
 
 
 def pixels_in(region: Region, box: Box) -> np.ndarray:
-    """The pixels whose centres lie in the region. Slower than `mask`, and the exact inverse of `trace`."""
-    shapely.prepare(region)
-    rows, columns = np.ogrid[box.top : box.top + box.height, box.left : box.left + box.width]
-    return shapely.contains_xy(region, columns + 0.5, rows + 0.5)
+    """The pixels whose centres lie in the region, which is the exact inverse of `trace`.
+
+    Each edge flips all to its right in the rows that it crosses. Shapely's test of each pixel takes far longer.
+    """
+    ring = one_ring(region) - (box.left + 0.5, box.top + 0.5)
+    starts, ends = ring, np.concatenate([ring[1:], ring[:1]])
+    down = starts[:, 1:] < ends[:, 1:]  # so that the two ways along a cut give the same numbers, and cancel
+    upper, lower = np.where(down, starts, ends), np.where(down, ends, starts)
+    first, last = (np.minimum(np.maximum(np.ceil(end[:, 1]), 0), box.height).astype(int) for end in (upper, lower))
+    counts = last - first
+    rows = np.arange(counts.sum()) + (last - counts.cumsum()).repeat(counts)
+    (x, y), (across, height) = upper.repeat(counts, axis=0).T, (lower - upper).repeat(counts, axis=0).T
+    columns = np.minimum(np.maximum(np.floor(x + (rows - y) * across / height) + 1, 0), box.width).astype(int)
+    flips = np.zeros((box.height, box.width + 1), bool)
+    np.logical_xor.at(flips, (rows, columns), True)
+    return np.logical_xor.accumulate(flips[:, :-1], axis=1)
 
 
 def trace(pixels: np.ndarray, left: float = 0, top: float = 0) -> Region:
