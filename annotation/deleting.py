@@ -1,9 +1,11 @@
 """Deleting material, unless a campaign or a dataset rests on it."""
 
+from functools import partial
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db import router, transaction
-from django.db.models import Model, ProtectedError, QuerySet, RestrictedError
+from django.db.models import Model, ProtectedError, Q, QuerySet, RestrictedError
 from django.db.models.deletion import Collector
 
 from annotation.models import Glyph, Page
@@ -42,3 +44,16 @@ def delete_page(page: Page) -> None:
     if pinned(Page.objects.filter(pk=page.pk)):
         raise Refusal("A dataset or a run holds this page's text, so it cannot be removed.")
     page.delete()
+    transaction.on_commit(partial(_delete_files, page), robust=True)
+
+
+def _delete_files(page: Page) -> None:
+    """Those that no other page has. A PDF's pages share their original, and a rehearsal shares all its source's."""
+    fields = ("original", "image", "thumbnail", "ink", "tiles")
+    names = {getattr(page, field) for field in fields} - {""}
+    sharing = Page.objects.filter(Q(*((f"{field}__in", names) for field in fields), _connector=Q.OR))
+    names -= {name for row in sharing.values_list(*fields) for name in row}
+    if page.tiles in names:
+        names |= {f"{page.tiles}/{tile}" for tile in default_storage.listdir(page.tiles)[1]}
+    for name in sorted(names, reverse=True):  # tiles before their folder
+        default_storage.delete(name)

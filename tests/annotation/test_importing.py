@@ -12,9 +12,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from annotation import tiles
+from annotation.copying import copy_material
 from annotation.crops import stored_image
 from annotation.formats import sources
 from annotation.models import Glyph, Sign
+from glyphlab.projects import create_project
 from tests.support.material import coco, image_bytes, noise, run_queued, squares, zipped
 
 PAGE = image_bytes(noise(0, (100, 80)))
@@ -164,3 +166,28 @@ def test_archives_past_their_limits_leave_nothing(bring, project, monkeypatch):
     assert "more than 1 files" in bring(squares()).message
     assert "not a zip file" in bring(b"nothing").message
     assert {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()} == before
+
+
+def test_removing_a_page_deletes_the_files_that_no_other_has(
+    bring, researcher, project, owner, monkeypatch, django_capture_on_commit_callbacks
+):
+    def stored():
+        return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
+
+    def remove(page):
+        with django_capture_on_commit_callbacks(execute=True):
+            researcher.post(f"/projects/{page.project.slug}/pages/{page.pk}/", {"delete": ""})
+
+    monkeypatch.setattr(tiles, "STORED_FROM_PIXELS", 1)
+    before, sheets = stored(), [noise(seed, (600, 20)) for seed in (1, 2)]
+    bring({"two.tif": image_bytes(sheets[0], "TIFF", save_all=True, append_images=sheets[1:])})
+    copy_material(project, copy := create_project("Copy", owner))
+    everything = stored()
+    for page in project.pages.all():
+        remove(page)
+    assert stored() == everything
+    remove(copy.pages.earliest("pk"))
+    assert before < stored() < everything
+    assert settings.MEDIA_ROOT / copy.pages.get().original in stored()
+    remove(copy.pages.get())
+    assert stored() == before
