@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from unicodedata import normalize
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from glyphlab.errors import Refusal
 
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
 MAX_BYTES = 500_000_000
+MAX_CELLS = 20_000_000
+FILLED_CELL = re.compile(rb'c [^<>]{0,60}?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]{0,200}>')
 HEADER_WITHIN_ROWS = 20
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
@@ -54,7 +57,7 @@ def parse_table(name: str, data: bytes, columns: Sequence[str]) -> Rows:
                     if twice := [column for column in header if column and header.count(column) > 1]:
                         raise Refusal(f"{name} has two columns named {twice[0]}.")
                     return [(n, _named(header, row, n, name)) for n, row in rows if "".join(row).strip()]
-    except (csv.Error, CalamineError, zipfile.BadZipFile) as error:
+    except (csv.Error, CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as error:
         raise Refusal(f"{name} cannot be read as a table: {error}") from error
     raise NoHeader(f"{name} has no header row with the columns {', '.join(columns)}.")
 
@@ -87,18 +90,50 @@ def _text(cell: str) -> str:
 
 
 def _readings(name: str, data: bytes) -> Iterator[Iterator[list[str]]]:
-    if data.startswith(b"PK\3\4"):
-        _check_size(name, sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()))
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):  # xlsx and ods, or xls
+        archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        if archive:
+            _check_workbook(name, archive)
+        merges = not archive or "content.xml" not in archive.namelist()  # calamine cannot read those of an ods
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for sheet in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-            yield ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
+        for title in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=merges)
+            _check_extent(name, *sheet.end or (0, 0))
+            yield _cells(sheet, merges)
     else:
         text = decode(name, data)
         # The likeliest first, which matters where a single column is asked for.
         for separator in sorted(",;\t|", key=lambda mark: -text[:2000].count(mark)):
             yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def _check_workbook(name: str, archive: zipfile.ZipFile) -> None:
+    """Before it is loaded: a sheet takes memory for every cell up to its last, and one stray cell can lie far out."""
+    _check_size(name, sum(entry.file_size for entry in archive.infolist()))
+    for sheet in (entry for entry in archive.namelist() if "worksheets/" in entry):
+        rows, columns = 0, 0
+        for cell in FILLED_CELL.finditer(archive.read(sheet)):
+            column = sum((letter - 64) * 26**place for place, letter in enumerate(cell[1][::-1]))
+            rows, columns = max(rows, int(cell[2])), max(columns, column)
+        _check_extent(name, rows, columns)
+
+
+def _check_extent(name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise Refusal(
+            f"{name} has a sheet that reaches row {rows:,} and column {columns:,}, and the limit is {MAX_CELLS:,} "
+            "cells. Look for a stray cell far from the rest."
+        )
+
+
+def _cells(sheet: CalamineSheet, merges: bool) -> Iterator[list[str]]:
+    """A cell that is merged downwards, as a page's name beside its blocks, holds for each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:
+        for row in rows[top + 1 : bottom + 1]:
+            if left < len(row) and any(cell != "" for cell in row):
+                row[left] = rows[top][left]
+    return ([f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row] for row in rows)
 
 
 def write_csv(file: "SupportsWrite[str]", header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

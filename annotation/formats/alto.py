@@ -38,11 +38,13 @@ def read(document: Document) -> None:
 
 
 def _read_page(document: Document, element: Element, page: PageRecord, tags: dict[Any, Any]) -> None:
-    for block in element.iter("TextBlock"):
+    spaced = element.find(".//SP") is not None  # otherwise each String is taken to be a word
+    order = {ref.get("REF"): place for place, ref in enumerate(document.content.iterfind("ReadingOrder//ElementRef"))}
+    for block in sorted(element.iter("TextBlock"), key=lambda block: order.get(block.get("ID"), len(order))):
         lines = []
         for line in block.iterfind("TextLine"):
             with document.collection.attempt(f"{document.name}, line {line.get('ID')}"):
-                lines.append(_line(line))
+                lines.append(_line(line, spaced))
         with document.collection.attempt(f"{document.name}, block {block.get('ID')}"):
             kind = next((tags[ref] for ref in block.get("TAGREFS", "").split() if ref in tags), "")
             page.texts.append(text_record(block.get("ID"), _region(block), kind, lines))
@@ -56,12 +58,9 @@ def _read_page(document: Document, element: Element, page: PageRecord, tags: dic
         document.leave_out(f"of the kind “{tag}”, which holds no text", len(element.findall(f".//{tag}")))
 
 
-def _line(line: Element) -> LineRecord:
-    words = "".join(
-        (" " if part.tag == "String" else "") + part.get("CONTENT", "")
-        for part in line
-        if part.tag in ("String", "HYP")
-    )
+def _line(line: Element, spaced: bool) -> LineRecord:
+    gap = "SP" if spaced else "String"
+    words = "".join((" " if part.tag == gap else "") + part.get("CONTENT", "") for part in line)
     region, stated = _region(line), line.get("BASELINE", "").replace(",", " ").split()
     if len(stated) == 1 and not region.is_empty:  # before version 4.2, only its height
         stated = [str(region.bounds[0]), stated[0], str(region.bounds[2]), stated[0]]

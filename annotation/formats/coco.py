@@ -1,6 +1,8 @@
 """COCO: polygons, boxes, and masks in either kind of run-length encoding."""
 
+from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +11,10 @@ import shapely
 
 from annotation.formats import shapes
 from annotation.formats.details import details_of, page_details, take_page_details, with_details
-from annotation.formats.documents import Document
+from annotation.formats.documents import Document, labelled
 from annotation.formats.exports import Export
 from annotation.formats.masks import rows_of_runs, trace, unpack_counts
-from annotation.formats.records import MALFORMED, GlyphRecord, Json, PageRecord, SignRecord, text
+from annotation.formats.records import MALFORMED, Json, PageRecord, SignRecord, text
 from annotation.geometry import Region
 from glyphlab.errors import Refusal
 
@@ -21,6 +23,14 @@ NAME = "COCO"
 
 def recognises(content: Any) -> bool:
     return isinstance(content, dict) and isinstance(content.get("images"), list)
+
+
+def packed(entry: Json) -> Json:
+    """Called as a file is parsed. A polygon's numbers take a quarter of the memory in an array."""
+    if type(rings := entry.get("segmentation")) is list and "image_id" in entry:
+        with suppress(TypeError, OverflowError):
+            entry["segmentation"] = [array("d", ring) for ring in rings]
+    return entry
 
 
 def read(document: Document) -> None:
@@ -66,17 +76,20 @@ def read(document: Document) -> None:
     def annotation(entry: Json) -> None:
         if str(entry["image_id"]) not in pages:
             raise Refusal(f"no image has the id {entry['image_id']}")
-        if not (sign := signs.get(str(entry["category_id"]))):
-            raise Refusal(f"no category has the id {entry['category_id']}")
+        key = entry.get("category_id")  # VIA writes none for a shape without a label
+        if not (sign := SignRecord("") if key is None else signs.get(str(key))):
+            raise Refusal(f"no category has the id {key}")
         used.add(sign)
         if not (page := pages[str(entry["image_id"])]):
             return document.leave_out("annotations of images that were not found")
-        glyph = GlyphRecord(sign.code, *_region(entry), catalog=sign.catalog)
+        glyph = labelled(sign.code, *_region(entry))
+        glyph.catalog = sign.catalog
         if 0 <= (score := entry.get("score") or -1) <= 1:
             glyph.certainty = score
         page.glyphs.append(with_details(glyph, page, entry.get("glyphlab")))
         if attributes := entry.get("attributes"):
-            document.leave_out_fields({key: value for key, value in attributes.items() if key != "rotation"})
+            named = attributes if isinstance(attributes, dict) else {"attributes": attributes}
+            document.leave_out_fields({key: value for key, value in named.items() if key != "rotation"})
         return document.leave_out("sets of key points", bool(entry.get("keypoints")))
 
     each("licenses", licence)
@@ -99,14 +112,14 @@ def _region(entry: Json) -> tuple[Region, str]:
         columns, left = rows_of_runs(counts, *map(int, segmentation["size"]))
         return trace(columns.T, left), "polygon"
     if segmentation and any(segmentation):
-        region = shapes.union(
-            map(shapes.polygon, segmentation if isinstance(segmentation[0], list) else [segmentation])
-        )
+        # Some tools leave out the list round a single polygon, and some give its points as pairs.
+        single = not isinstance(segmentation[0], list | array) or all(len(ring) == 2 for ring in segmentation)
+        region = shapes.union(map(shapes.polygon, [segmentation] if single else segmentation))
         if not region.is_empty or not entry.get("bbox"):
             return region, "polygon"
     box = shapes.rectangle(*entry["bbox"])
-    if rotation := (entry.get("attributes") or {}).get("rotation"):  # as CVAT writes a turned box
-        return shapes.turned(box, rotation), "polygon"
+    if isinstance(attributes := entry.get("attributes"), dict) and attributes.get("rotation"):  # CVAT's turned box
+        return shapes.turned(box, attributes["rotation"]), "polygon"
     return box, "box"
 
 

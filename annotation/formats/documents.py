@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError
@@ -18,9 +19,9 @@ from glyphlab.tables import decode
 MAX_XML_DEPTH = 100
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes | str, each_object: Callable[[Json], Json] | None = None) -> Any:
     try:
-        return json.loads(decode("it", data))
+        return json.loads(data if isinstance(data, str) else decode("it", data), object_hook=each_object)
     except RecursionError:
         raise Refusal("it is nested too deeply: the limit is about 900 levels") from None
     except ValueError as error:

@@ -61,7 +61,8 @@ def read(document: Document) -> None:
 def _annotations(document: Document, task: Json) -> list[list[Json]]:
     if "data" not in task:  # JSON-MIN: each region's values and size side by side
         regions = (r for value in task.values() if isinstance(value, list) for r in value if isinstance(r, dict))
-        return [[region | {"value": region} for region in regions]]
+        # It has no IDs, and gives a shape again for each of its label and its text.
+        return [[r | {"value": r, "id": _place(r) or index} for index, r in enumerate(regions)]]
     every = task.get("annotations") or task.get("completions") or []
     finished = [annotation for annotation in every if not annotation.get("was_cancelled")]
     kept = [annotation for annotation in finished if annotation.get("ground_truth")] or finished
@@ -70,19 +71,26 @@ def _annotations(document: Document, task: Json) -> list[list[Json]]:
     return [annotation["result"] for annotation in kept]
 
 
+def _place(region: Json) -> str:
+    return " ".join(str(region[key]) for key in ("x", "y", "width", "height", "radiusX", "points") if key in region)
+
+
 def _read_regions(document: Document, place: str, page: PageRecord, results: list[Json]) -> None:
     regions: dict[Any, Json] = defaultdict(dict)  # a shape and its label may be two results with one ID
     for index, result in enumerate(results):
         region = regions[result.get("id", index)]
         region |= result | {"value": region.get("value", {}) | result.get("value", {})}
     for key, result in regions.items():
-        with document.collection.attempt(f"{place}, region {key}"):
+        with document.collection.attempt(f"{place}, region {str(key)[:50]}"):
             value = result["value"]
             if not (shaped := _region(result, page.size or (100, 100))):
                 document.leave_out(f"of the type “{result.get('type')}”, which has no area")
                 continue
             names = [name for key in value if key.endswith("labels") for name in value[key]]
-            label, *others = names or value.get("choices") or value.get("text") or [""]
+            said = {"labels": names, "choices": value.get("choices"), "text": value.get("text")}
+            kinds = [kind for kind, words in said.items() if words]
+            label, *others = said[kinds[0]] if kinds else [""]
+            document.leave_out_fields(dict.fromkeys(kinds[1:], True))
             glyph = labelled(label, *shaped)
             glyph.alternative = " ".join(map(text, others))[:200]
             glyph.maker = f"Label Studio, {text(result.get('origin', 'manual'))[:50]}"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from glyphlab.errors import Refusal
 NAME = "PAGE XML"
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 HOLDER = "glyphlab {holds:glyphs;}"  # marks a region or line that is there only since PAGE has no glyph outside one
+KINDS = ("paragraph", "heading", "caption", "header", "footer", "page-number", "footnote", "marginalia", "catch-word")
 
 
 def recognises(content: Any) -> bool:
@@ -37,8 +39,8 @@ def read(document: Document) -> None:
         take_page_details(page, ours)
         document.collection.synthetic |= ours.get("synthetic") is True
         document.collection.signs += [SignRecord(*map(text, sign)) for sign in ours.get("signs", [])]
-        order = {ref.get("regionRef"): int(ref.get("index", 0)) for ref in element.iter("RegionRefIndexed")}
-        for region in sorted(element.iter("TextRegion"), key=lambda r: order.get(r.get("id"), len(order) + 10**6)):
+        order = {name: place for place, name in enumerate(_in_order(element.find("ReadingOrder")))}
+        for _, region in sorted(_regions(element, len(order), order), key=lambda placed: placed[0]):
             if region.get("custom") != HOLDER:
                 with document.collection.attempt(f"{document.name}, region {region.get('id')}"):
                     page.texts.append(_text_region(document, region))
@@ -46,10 +48,33 @@ def read(document: Document) -> None:
             with document.collection.attempt(f"{document.name}, glyph {glyph.get('id')}"):
                 page.glyphs.append(_glyph(glyph, page))
         for inner in element.iter():
-            if inner.tag.endswith("Region") and inner.tag != "TextRegion":
+            if inner.tag.endswith("Region") and inner.tag != "TextRegion" and inner.find(".//TextLine") is None:
                 document.leave_out(f"of the kind “{inner.tag}”, which holds no text")
             elif inner.tag == "Word" and inner.get("custom") != HOLDER:
                 document.leave_out("outlines of words. Their text is kept with their lines")
+
+
+def _in_order(group: Element | None) -> Iterator[str]:
+    """The IDs of the regions that a reading order names. Each group inside it counts from nought again."""
+    for member in sorted([] if group is None else group, key=lambda member: int(member.get("index", 0))):
+        if name := member.get("regionRef"):
+            yield name
+        yield from _in_order(member)
+
+
+def _regions(parent: Element, place: int, order: dict[str, int]) -> Iterator[tuple[int, Element]]:
+    """With their places in reading order. A table's cells, which Transkribus calls TableCell, take the table's."""
+    for element in parent:
+        own = order.get(element.get("id", ""), place)
+        if element.tag in ("TextRegion", "TableCell"):
+            yield own, element
+        if element.tag.endswith("Region"):
+            yield from _regions(element, own, order)
+
+
+def _place_of_line(line: Element) -> int:
+    of_transkribus = re.search(r"readingOrder\s*\{\s*index:\s*(\d+)", line.get("custom", ""))
+    return int(line.get("index") or (of_transkribus[1] if of_transkribus else 0))
 
 
 def _ours(element: Element) -> Json:
@@ -69,7 +94,7 @@ def _readings(element: Element) -> list[Element]:
 
 
 def _text(element: Element) -> str:
-    if own := text(next((reading.findtext("Unicode") for reading in _readings(element)), "")):
+    if own := text(next((r.findtext("Unicode") or r.findtext("PlainText") for r in _readings(element)), "")):
         return own
     inner, separator = ("Word", " ") if element.tag == "TextLine" else ("Glyph", "")
     return text(separator.join(_text(part) for part in element.iterfind(inner)))
@@ -77,14 +102,16 @@ def _text(element: Element) -> str:
 
 def _text_region(document: Document, element: Element) -> TextRecord:
     lines = []
-    for line in sorted(element.iterfind("TextLine"), key=lambda line: int(line.get("index", 0))):
+    for line in sorted(element.iterfind("TextLine"), key=_place_of_line):
         with document.collection.attempt(f"{document.name}, line {line.get('id')}"):
             region = shapes.polygon(_points(line.find("Coords")))
             lines.append(line_record(line.get("id"), region, _text(line), _points(line.find("Baseline"))))
     custom = re.search(r"structure\s*\{[^}]*type:([^;}]+)", element.get("custom", ""))
     kind = custom[1] if custom else element.get("type")
     region = shapes.polygon(_points(element.find("Coords")))
-    return text_record(element.get("id"), region, kind, lines, "" if lines else _text(element))
+    return text_record(
+        element.get("id"), region, kind, lines, "" if any(line.text for line in lines) else _text(element)
+    )
 
 
 def line_record(name: Any, region: Region, words: str, baseline: np.ndarray) -> LineRecord:
@@ -170,6 +197,7 @@ def _direction(words: str) -> dict[str, str]:
 def _write_texts(parent: Element, page: PageRecord) -> None:
     for index, record in enumerate(page.texts):
         kind = {"custom": f"structure {{type:{printable(record.kind)};}}"} if record.kind else {}
+        kind |= {"type": record.kind} if record.kind in KINDS else {}
         whole = "".join(line.text for line in record.lines) or record.text
         region = _add(parent, "TextRegion", f"r{index}", record.region, **kind, **_direction(whole))
         for number, line in enumerate(record.lines):

@@ -6,7 +6,19 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from annotation.formats import alto, coco, cvat, folders, iiif, ink_masks, label_studio, labelme, page_xml, via
+from annotation.formats import (
+    alto,
+    coco,
+    cvat,
+    folders,
+    iiif,
+    ink_masks,
+    label_studio,
+    labelme,
+    labelme_xml,
+    page_xml,
+    via,
+)
 from annotation.formats.documents import Document, parse_json, parse_xml
 from annotation.formats.records import UNLABELLED, Collection, PageRecord, SignRecord
 from annotation.formats.sources import Source
@@ -15,7 +27,7 @@ from annotation.images import SUFFIXES
 from glyphlab import tables
 from glyphlab.errors import Refusal
 
-READERS: tuple[Any, ...] = (coco, labelme, label_studio, via, iiif, cvat, page_xml, alto)
+READERS: tuple[Any, ...] = (coco, labelme, label_studio, via, iiif, cvat, page_xml, alto, labelme_xml)
 DOCUMENTS = (".json", ".xml", *tables.SUFFIXES)
 
 
@@ -23,7 +35,8 @@ def read_collection(source: Source, folders_are_signs: bool = True) -> Collectio
     collection = Collection("", problems=list(source.problems))
     formats: dict[str, None] = {}
     signs: dict[str, SignRecord] = {}  # by folder
-    for name in source.with_suffix(*DOCUMENTS):
+    # Transkribus exports each page twice. The first is kept, and PAGE has the better outlines.
+    for name in sorted(source.with_suffix(*DOCUMENTS), key=lambda name: "alto/" in name.lower()):
         with collection.attempt(name):
             if found := _read_document(Document(name, None, source, collection), signs):
                 formats[found] = None
@@ -52,12 +65,14 @@ def read_collection(source: Source, folders_are_signs: bool = True) -> Collectio
 
 def _read_document(document: Document, signs: dict[str, SignRecord]) -> str:
     """Returns the name of its format, if it holds annotations."""
-    name, data = document.name, document.source.read(document.name)
+    name, read = document.name, document.source.read
     if name.lower().endswith(tables.SUFFIXES):
-        return _read_table(document, data, signs)
-    document = replace(document, content=parse_xml(data) if name.lower().endswith(".xml") else parse_json(data))
-    del data
-    if getattr(document.content, "tag", "") in ("View", "mets", "trpDocMetadata"):
+        return _read_table(document, read(name), signs)
+    if name.lower().endswith(".xml"):
+        document = replace(document, content=parse_xml(read(name)))
+    else:  # its bytes are let go before it is parsed
+        document = replace(document, content=parse_json(tables.decode("it", read(name)), coco.packed))
+    if getattr(document.content, "tag", "") in ("View", "mets", "trpDoc", "trpDocMetadata"):
         document.collection.notes.append(f"{name} holds a tool's settings, and is not needed.")
         return ""
     if not (reader := next((reader for reader in READERS if reader.recognises(document.content)), None)):

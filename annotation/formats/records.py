@@ -115,3 +115,5 @@ class Collection:
             yield
         except (Refusal, *MALFORMED) as error:
             self.fault(place, error)
+        except MemoryError:
+            self.fault(place, Refusal("it takes more memory to read than there is. Split it into smaller files"))

@@ -65,12 +65,23 @@ class Source:
                 index[stem(name).casefold()].append(name)
         return index
 
+    @cached_property
+    def _images_by_plain_stem(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for name, images in self._images_by_stem.items():
+            if _plain(name) != name:
+                index[_plain(name)] += images
+        return index
+
     def find_image(self, references: list[str], named_in: str, side: str = "") -> str:
         """The image that a file means, though it may have moved or been converted. References come best first."""
         for reference in filter(None, references):
             for spelling in _spellings(reference):
                 if candidates := self._images_by_stem.get(stem(spelling).casefold()):
                     return _best(candidates, spelling, named_in, side)
+        for spelling in (spelling for reference in filter(None, references) for spelling in _spellings(reference)):
+            if candidates := self._images_by_plain_stem.get(stem(spelling).casefold()):
+                return _best(candidates, spelling, named_in, side)
         raise Refusal("there is no such image. Put it in the same zip or folder")
 
     def image_of_size(self, size: int) -> str:
@@ -82,6 +93,11 @@ class Source:
 def stem(name: str) -> str:
     base = name.rpartition("/")[2]
     return base.rpartition(".")[0] if base.lower().endswith((*SUFFIXES, ".jp2", ".json", ".xml")) else base
+
+
+def _plain(name: str) -> str:
+    """As Label Studio and other sites built on Django rename an upload."""
+    return re.sub(r"[^-\w.]", "", name.strip().replace(" ", "_")).casefold()
 
 
 def _spellings(reference: str) -> Iterator[str]:

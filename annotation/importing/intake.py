@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -18,8 +19,9 @@ from annotation.formats.fitting import Move, fitting
 from annotation.formats.ink_masks import ink_in
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, TextRecord, text
 from annotation.formats.sources import Source
-from annotation.geometry import Box, Region, box_round, clip, repair
+from annotation.geometry import Box, Region, box_round, clip, repair, to_wkt
 from annotation.images import Admitted, admit, frames, to_jpeg, to_png
+from annotation.importing.overlaps import TextPlaces
 from annotation.models import Glyph, Page, TextRegion
 from glyphlab import files
 from glyphlab.errors import Refusal
@@ -27,6 +29,7 @@ from glyphlab.models import Project
 
 THUMBNAIL = 400
 MAX_CODE = 200
+Measured = tuple[float, bytes | None, str | None]  # an outline's area, WKB and WKT
 
 
 class NewGlyph(NamedTuple):
@@ -38,6 +41,21 @@ class NewGlyph(NamedTuple):
 
 def _fingerprint(page: Page, words: str, shape: bytes) -> str:
     return hashlib.blake2b((page.digest + words).encode() + shape, digest_size=16).hexdigest()
+
+
+@lru_cache(10_000)
+def _whole_image(box: Box) -> Measured:
+    return (region := box.region).area, region.wkb, to_wkt(region)
+
+
+def _fitted(glyphs: list[GlyphRecord], page: Box, fit: Callable[[Region], Region], moved: bool) -> list[Measured]:
+    """A page's at a time, since shapely is many times quicker on arrays."""
+    regions = np.array([g.region if g.region is not None or not g.shape else page.region for g in glyphs], object)
+    bounds = shapely.bounds(regions).reshape(-1, 4)
+    astray = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > (page.width, page.height)).any(axis=1)
+    for index in np.flatnonzero((astray | moved) & shapely.is_geometry(regions)):
+        regions[index] = fit(regions[index])
+    return list(zip(shapely.area(regions), shapely.to_wkb(regions), shapely.to_wkt(regions, -1), strict=True))
 
 
 @dataclass
@@ -62,6 +80,7 @@ class Intake:
     def __post_init__(self) -> None:
         self.pages = {page.digest: page for page in self.project.pages.all()}
         self.canvases = {page.canvas["id"]: page for page in self.pages.values() if page.canvas}
+        self.text_places = TextPlaces(self.project)
         self.fingerprints = {
             fingerprint
             for model in (Glyph, TextRegion)
@@ -170,6 +189,11 @@ class Intake:
             glyph.block = boxes.get(glyph.block) if glyph.block else None
             glyph.parts = glyph.parts and fit(glyph.parts)
         self._take_glyphs(page, record, fit, bool(move))
+        if record.texts:
+            self._take_texts(page, record, fit, move)
+
+    def _take_texts(self, page: Page, record: PageRecord, fit: Callable[[Region], Region], move: Move | None) -> None:
+        taken, covered = [], 0
         for drawn in record.texts:
             lines = [
                 replace(line, region=fit(line.region), baseline=move(line.baseline) if move else line.baseline)
@@ -181,19 +205,24 @@ class Intake:
                 self.collection.problems.append(f"{record.file}: {lost} has no area inside the image.")
             words = "\n".join([fitted.text, *(line.text + line.region.wkb_hex for line in fitted.lines)])
             if fitted.region.area and self._is_new(fingerprint := _fingerprint(page, words, fitted.region.wkb)):
-                self.new_texts.append((page, fingerprint, fitted))
+                free = self.text_places.free_part(page, fitted)
+                covered += (len(fitted.lines) or 1) - (0 if free is None else len(free.lines) or 1)
+                if free:
+                    taken.append(free)
+                    self.new_texts.append((page, fingerprint, free))
+        self.text_places.add(page, taken)
+        if covered:
+            self.collection.problems.append(
+                f"{record.file}: left out {covered:,} lines or regions that lie on text which the page has already. "
+                "To replace that, remove its regions first."
+            )
 
     def _take_glyphs(self, page: Page, record: PageRecord, fit: Callable[[Region], Region], moved: bool) -> None:
-        """A page's at a time, since shapely is many times quicker on arrays."""
         glyphs, record.glyphs = record.glyphs, []
-        regions = np.array(
-            [g.region if g.region is not None or not g.shape else page.box.region for g in glyphs], object
-        )
-        bounds = shapely.bounds(regions).reshape(-1, 4)
-        astray = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > (page.width, page.height)).any(axis=1)
-        for index in np.flatnonzero((astray | moved) & shapely.is_geometry(regions)):
-            regions[index] = fit(regions[index])
-        shapes = zip(shapely.area(regions), shapely.to_wkb(regions), shapely.to_wkt(regions, -1), strict=True)
+        if not moved and all(glyph.region is None and glyph.shape for glyph in glyphs):  # as in class folders
+            shapes = [_whole_image(page.box)] * len(glyphs)
+        else:
+            shapes = _fitted(glyphs, page.box, fit, moved)
         for glyph, (area, wkb, wkt) in zip(glyphs, shapes, strict=True):
             glyph.region = None
             place = wkb or f"{glyph.block} {glyph.reading_order}".encode()

@@ -62,6 +62,16 @@ def test_spreadsheets_as_people_save_them(add_catalog, name, content):
     assert sorted(map(list, Sign.objects.values_list("code", "name"))) == sorted(ROWS[1:])
 
 
+def test_a_cell_merged_downwards_holds_for_each_row(add_catalog):
+    book = openpyxl.Workbook()
+    for row in (["sign", "name"], ["T1", "bird"], ["T2"], ["T3"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(saved := io.BytesIO())
+    add_catalog("a.xlsx", saved.getvalue())
+    assert dict(Sign.objects.values_list("code", "name")) == {"T1": "bird", "T2": "bird", "T3": ""}
+
+
 def test_a_table_without_its_column_says_so(add_catalog):
     assert "column named sign or code" in add_catalog("a.csv", b"glyph,name\nT1,x").message
 

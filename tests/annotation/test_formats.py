@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import shapely
 from hypothesis import given
+from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 from pycocotools import mask as run_lengths
@@ -186,3 +187,71 @@ def test_pycocotools_loads_our_coco_and_sees_the_holes(awkward, take, tmp_path):
 
 def test_a_formula_leaves_as_text(awkward, take):
     assert b",'=1+1," in take("glyphs")["glyphs.csv"]
+
+
+def test_coco_as_smaller_tools_write_it(bring, areas):
+    content = coco({"p.png": (200, 100)}, [("p.png", "pairs", {"segmentation": [[0, 0], [10, 0], [10, 10]]})])
+    content["annotations"].append({"image_id": "0", "segmentation": [20, 0, 40, 0, 40, 10], "attributes": ["a"]})
+    assert bring(PAGE | {"a.json": content}).result["problems"] == []
+    assert areas() == [("pairs", 50), ("unlabelled", 100)]
+
+
+def test_labelme_xml_and_pascal_voc(bring, areas):
+    points = "".join(f"<pt><x>\n{x}\n</x><y>{y}</y></pt>" for x, y in ((0, 0), (10, 0), (10, 10)))
+    xml = f"""<annotation><filename>p.png</filename><object><name>a</name><polygon>{points}</polygon></object>
+      <object><name>gone</name><deleted>1</deleted><polygon>{points}</polygon></object>
+      <object><name>b</name><bndbox><xmin>5</xmin><ymin>5</ymin><xmax>9</xmax><ymax>7</ymax></bndbox></object>
+    </annotation>"""
+    assert bring(PAGE | {"a.xml": xml}).result["problems"] == []
+    assert areas() == [("a", 50), ("b", 8)]
+
+
+def test_label_studios_ocr_template_and_its_renamed_upload(bring, areas):
+    box = {"x": 10, "y": 10, "width": 10, "height": 10, "original_width": 200, "original_height": 100}
+    task = {"ocr": "/data/upload/1/0a1b2c3d-folio_1_r.png", "annotation_id": 1, "bbox": [box]}
+    task["label"] = [box | {"labels": ["T1"]}]
+    bring({"Folio 1 (r).png": PAGE["p.png"], "a.json": json.dumps([task])})
+    assert areas() == [("T1", 200)]
+
+
+def line_xml(top, words, custom=""):
+    coords = f'<Coords points="0,{top} 80,{top} 80,{top + 10} 0,{top + 10}"/>'
+    return f'<TextLine custom="{custom}">{coords}<TextEquiv><Unicode>{words}</Unicode></TextEquiv></TextLine>'
+
+
+def page_xml(content):
+    return f'<PcGts><Page imageFilename="p.png" imageWidth="200" imageHeight="100">{content}</Page></PcGts>'
+
+
+def test_page_with_nested_groups_a_table_and_a_regions_own_text(bring, project):
+    xml = page_xml(f"""<ReadingOrder><OrderedGroup><RegionRefIndexed index="0" regionRef="a"/>
+      <RegionRefIndexed index="1" regionRef="table"/>
+      <OrderedGroupIndexed index="2"><RegionRefIndexed index="0" regionRef="b"/></OrderedGroupIndexed>
+      </OrderedGroup></ReadingOrder>
+      <TextRegion id="b">{line_xml(60, "")}<TextEquiv><Unicode>whole</Unicode></TextEquiv></TextRegion>
+      <TableRegion id="table"><TableCell id="c">{line_xml(40, "cell")}</TableCell></TableRegion>
+      <TextRegion id="a">{line_xml(20, "two", "readingOrder {index:1;}")}{line_xml(0, "one", "readingOrder {index:0;}")}
+      </TextRegion>""")
+    assert bring(PAGE | {"p.xml": xml}).result["problems"] == []
+    regions = project.pages.get().text_regions.all()
+    assert [[r.text, *(line.text for line in r.lines.all())] for r in regions] == [
+        ["", "one", "two"],
+        ["", "cell"],
+        ["whole", ""],
+    ]
+
+
+def test_a_line_never_comes_in_twice(bring):
+    both = {"page/p.xml": page_xml(f"<TextRegion>{line_xml(0, 'first')}</TextRegion>")}
+    both["alto/p.xml"] = ALTO.replace('WIDTH="80"', 'WIDTH="150"')
+    assert "left out 1 lines" in bring(PAGE | both).result["problems"][0]
+    later = page_xml(f"<TextRegion>{line_xml(1, 'corrected')}{line_xml(30, 'new')}</TextRegion>")
+    assert "the page has already" in bring(PAGE | {"p.xml": later}).result["problems"][0]
+    assert [line.text for line in TextLine.objects.all()] == ["first", "new"]
+
+
+@given(arrays(np.int16, (7, 2), elements=st.integers(-300, 1500)))
+def test_pixels_are_those_whose_centres_lie_inside(points):
+    region = shapes.polygon(points / 100 + np.random.default_rng(0).random((7, 2)) / 100)
+    rows, columns = np.ogrid[1:10, 2:14]
+    assert (pixels_in(region, Box(2, 1, 12, 9)) == shapely.contains_xy(region, columns + 0.5, rows + 0.5)).all()
