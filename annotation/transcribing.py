@@ -112,7 +112,8 @@ def import_transcriptions(catalog: Catalog, name: str, data: bytes, user: User |
             raise Refusal(f"{name}, row {number}: {refusal} Nothing was changed.") from None
     before = catalog.signs.count()
     for block, readings in blocks.items():
-        transcribe(block, readings, catalog, user)
+        if readings:  # a row that is not filled in yet must not wipe what was typed in the editor
+            transcribe(block, readings, catalog, user)
     return {"blocks": len(blocks), "glyphs": sum(map(len, blocks.values())), "signs": catalog.signs.count() - before}
 
 
@@ -135,9 +136,11 @@ def _block(page: Page, row: dict[str, str]) -> Block:
 def _number(row: dict[str, str], column: str, highest: int) -> int | None:
     if not (cell := row.get(column)):
         return None
-    if not re.fullmatch(r"[0-9]{1,7}([.,]0{1,2})?", cell) or (number := int(re.split("[.,]", cell)[0])) > highest:
+    # Never three decimals, since 1.000 may be a thousand.
+    written = re.fullmatch(r"[0-9]{1,7}([.,]0{1,2})?|[0-9]([.,][0-9]{1,15})?[eE]\+?[0-9]{1,2}", cell)
+    if not written or (number := float(cell.replace(",", "."))) > highest or not number.is_integer():
         raise Refusal(f"The {column} “{cell}” is not a whole number from 0 to {highest}.")
-    return number
+    return int(number)
 
 
 def _readings(row: dict[str, str], catalog: Catalog) -> list[Reading]:

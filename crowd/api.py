@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from django import forms
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from crowd import campaigns, privacy, recruiting
@@ -12,6 +13,7 @@ from crowd.forms import SettingsForm
 from crowd.kinds import kind_of
 from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Item, Judgment, Message, Participant
+from crowd.previewing import items_to_try, try_answer
 from crowd.progress import effort, item_counts
 from crowd.questions import questions_of, with_misses, withdraw_question
 from crowd.redundancy import ask_for_more
@@ -54,6 +56,10 @@ JudgmentShape = shape(
     participant=serializers.CharField(source="participant.pseudonym"),
     simulated=serializers.CharField(source="participant.simulated", help_text="Its behaviour. Empty for a person"),
 )
+TRIAL = {
+    "item": forms.IntegerField(min_value=1, max_value=2**62),
+    "answer": forms.JSONField(help_text="An object, as the task's page sends it"),
+}
 ACTIONS = {
     "launch": campaigns.launch,
     "pilot": lambda campaign: campaigns.launch(campaign, pilot=True),
@@ -117,6 +123,21 @@ def get_progress(call: Call, campaign: Campaign) -> Any:
         "effort": vars(effort(campaign)),
         "alerts": alerts(campaign),
     }
+
+
+@endpoint("GET campaigns/{campaign}/preview/", gives=dict)
+def preview_task(call: Call, campaign: Campaign) -> Any:
+    """A few `items`, with their pictures, just as a participant is sent them"""
+    return {"items": items_to_try(campaign)}
+
+
+@endpoint("POST campaigns/{campaign}/preview/", TRIAL, dict)
+def try_an_answer(call: Call, campaign: Campaign) -> Any:
+    """Check and grade an answer to a previewed item
+    It gives the `feedback` that the quiz would, and stores nothing."""
+    if not isinstance((sent := call.values())["answer"], dict):
+        raise Refusal("answer: Give an object.")
+    return {"feedback": try_answer(campaign, get_object_or_404(campaign.items, pk=sent["item"]), sent["answer"])}
 
 
 @endpoint("GET campaigns/{campaign}/items/", gives=ItemShape, many=True, filters="state")

@@ -39,7 +39,7 @@ class CollectionForm(forms.Form):
         initial="blocks",
         choices=[
             ("blocks", "A block or word that you have cut"),
-            ("lines", "A text line, from PAGE XML or ALTO"),
+            ("lines", "A text line, drawn or imported"),
             ("pages", "A whole image: a word, a line or a small page"),
         ],
         widget=forms.RadioSelect,

@@ -68,6 +68,11 @@ class Call:
     def values(self, **defaults: Any) -> dict[str, Any]:
         return self.form(type("Form", (forms.Form,), dict(self.fields)), **defaults).cleaned_data
 
+    def require_writing_token(self) -> None:
+        """For what even a viewer may change. A token that may only read must not make one that may do more."""
+        if self.request.auth.read_only:
+            raise PermissionDenied("This token may only read.")
+
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").replace("\0", "")[:200]
 

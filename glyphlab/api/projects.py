@@ -7,7 +7,7 @@ from rest_framework import serializers
 from glyphlab import members
 from glyphlab.access import site_of
 from glyphlab.api.endpoints import Call, JobShape, endpoint, loaders, shape
-from glyphlab.forms import ProjectForm, RoleForm
+from glyphlab.forms import ProjectForm, RoleForm, TokenForm
 from glyphlab.jobs import queueing
 from glyphlab.models import Invitation, Job, Membership, Project, Token
 from glyphlab.projects import create_project
@@ -103,6 +103,14 @@ def list_tokens(call: Call) -> Any:
     return members.tokens_in_sight(call.project, call.user)
 
 
-@endpoint("DELETE tokens/{token}/")
+@endpoint("POST tokens/", TokenForm, dict, for_viewers=True)
+def make_token(call: Call) -> Any:
+    """Make another `token` for this token's holder. It is shown only here"""
+    call.require_writing_token()
+    return {"token": members.issue_token(call.project, call.user, **call.values())}
+
+
+@endpoint("DELETE tokens/{token}/", for_viewers=True)
 def revoke_token(call: Call, token: Token) -> None:
+    call.require_writing_token()
     members.tokens_in_sight(call.project, call.user).filter(pk=token.pk).delete()

@@ -1,5 +1,6 @@
 """The API as a script meets it, and as schemathesis does."""
 
+import os
 import re
 import subprocess
 import sys
@@ -17,7 +18,15 @@ from annotation.models import Block, Glyph, Sign
 from crowd.models import Item, Participant
 from glyphlab.members import issue_token
 from tests.support import material
-from tests.support.study import Visitor, running_campaign
+from tests.support.study import Visitor, running_campaign, true_answer, wrong_answer
+
+DEPTH = int(os.environ.get("FUZZ_DEPTH", 1))  # times the usual number of examples
+SIMULATED_RATERS = """
+import random
+from crowd.simulating import simulate_crowd
+Project.objects.update(rehearsal=True)
+simulate_crowd(Campaign.objects.get(), random.Random(0))
+"""
 
 
 def test_an_outline_campaign_from_start_to_review(squares, api):
@@ -28,6 +37,11 @@ def test_an_outline_campaign_from_start_to_review(squares, api):
     assert (changed["name"], changed["pay"], changed["options"]["iou"]) == ("By script", 0.16, 0.6)
     assert "quiz needs" in api("post", f"campaigns/{number}/actions/", {"action": "launch"}, 400)["detail"]
     api("post", f"outline-campaigns/{number}/questions/", {"count": 12})
+    shown = api("get", f"campaigns/{number}/preview/")["items"]
+    assert len(shown) == 4
+    for answer, passed in ((true_answer, True), (wrong_answer, False)):
+        trial = {"item": shown[0]["id"], "answer": answer(Item.objects.get(pk=shown[0]["id"]))}
+        assert api("post", f"campaigns/{number}/preview/", trial)["feedback"]["passed"] == passed
     assert api("post", f"campaigns/{number}/actions/", {"action": "launch"})["state"] == "running"
     assert "fixed since" in api("patch", f"campaigns/{number}/", {"quiz_size": 3}, 400)["detail"]
     for _ in range(2):
@@ -86,7 +100,9 @@ def test_schemathesis_finds_no_server_error(squares, researcher, owner, api, mon
         modes = schemathesis.GenerationMode if operation.body else [schemathesis.GenerationMode.POSITIVE]
 
         @settings(
-            max_examples=8 if operation.body else 1, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+            max_examples=(8 if operation.body else 1) * DEPTH,
+            suppress_health_check=list(HealthCheck),
+            phases=[Phase.generate],
         )
         @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]))
         def survives(case):
@@ -109,7 +125,15 @@ def test_the_example_in_the_docs_and_then_the_runs_guesses(installation, tmp_pat
     with installation.serving() as address:
         url, headers = f"{address}/api/v1/projects/p/", {"Authorization": f"Bearer {token}"}
         command = [sys.executable, "-c", example, url, token, tmp_path / "set.zip"]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=300)
-        assert re.match(r"48 glyphs imported.\nTop-1: [01]\.\d+\n.*frame", done.stdout, re.S), done.stderr
+        script = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        try:
+            said = "".join(script.stdout.readline() for _ in range(4))
+            assert re.match(r"48 glyphs imported.\n(Top-1: [01]\.\d+\n){2}Send raters to http", said), said
+            installation.evaluate(SIMULATED_RATERS)
+            verdict = script.communicate(timeout=200)[0]
+        finally:
+            script.kill()
+        report = requests.get(url + "rating-campaigns/1/report/", headers=headers, timeout=100).json()
+        assert (verdict, report["simulated"]) == (f"{report['verdict']}\n", True)
         guessed = requests.post(url + "pages/2/guesses/", json={"box": [60, 60, 40, 40]}, headers=headers, timeout=100)
         assert sorted(guessed.json()["signs"]) == [1, 2]

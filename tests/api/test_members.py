@@ -70,3 +70,12 @@ def test_a_token_reaches_one_project_and_may_only_read(researcher, owner, page, 
     assert researcher.get(url).status_code == 401
     reader = api_of(researcher, page, read_only="on")
     assert (reader.get(url).status_code, reader.post(url + "signs/", {"code": "B"}).status_code) == (200, 403)
+
+
+def test_a_token_makes_another_unless_it_may_only_read(api, project):
+    secret = api("post", "tokens/", {"name": "Reader", "read_only": True})["token"]
+    reader, url = Client(headers={"Authorization": f"Bearer {secret}"}), f"/api/v1/projects/{project.slug}/tokens/"
+    first, second = reader.get(url).json()["results"]
+    assert (second["name"], second["read_only"]) == ("Reader", True)
+    assert reader.post(url, {"name": "More"}).status_code == 403
+    assert reader.delete(f"{url}{first['id']}/").status_code == 403

@@ -1,18 +1,32 @@
 """From an unlabelled page to running campaigns, in Chromium, with real workers."""
 
+import re
 from base64 import b64encode
 
 from playwright.sync_api import expect
 
 from annotation.codex import draw_codex
 from tests.support.browsers import PHONE, click_polygon, drag, snap
-from tests.support.material import image_bytes
+from tests.support.material import image_bytes, squares, zipped
 
 DROP = """async ([name, data]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0))], name));
   document.querySelector(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+TRAIN_AND_PREPARE = """
+from annotation.collecting.building import build_campaign
+from glyphlab.jobs.running import run_here
+from glyphlab.progress import silent
+from training.datasets import Selection, plan_dataset
+from training.engine.recipes import Recipe
+from training.runs import plan_run
+run_here(plan_dataset(Project.objects.get(), "Glyphs", Selection()))
+run_here(plan_run(Dataset.objects.get(), Recipe(epochs=1), 0, "Quick")[1])
+Catalog.objects.get().signs.create(code="a new sign")
+Page.objects.get().blocks.create(left=0, top=0, width=55, height=55)
+build_campaign(silent, 1, "Collect", "blocks")
+"""
 
 
 def press(page, name):
@@ -131,3 +145,19 @@ def test_from_an_unlabelled_page_to_running_campaigns(installation, new_page):
         press(visitor, "Submit")
         expect(visitor.locator("#notice")).to_contain_text("Well done")
         snap(visitor, "collecting-phone")
+
+
+def test_a_runs_guesses_lead_the_palette(installation, new_page, tmp_path):
+    (tmp_path / "set.zip").write_bytes(zipped(squares()))
+    installation.report("import", tmp_path / "set.zip", "--project", "p")
+    installation.evaluate(TRAIN_AND_PREPARE)
+    with installation.serving("--no-workers") as address:
+        page = new_page()
+        page.goto(installation.sign_in_link)
+        for place in ("pages/1/glyphs/", "campaigns/1/preview/"):  # a researcher's palette, and a participant's
+            page.goto(f"{address}/projects/p/{place}")
+            expect(page.locator(".stage image").first).to_be_visible()
+            cut(page, (2, 2, 40, 40), 100)
+            expect(page.locator(".palette .guess")).to_have_count(2, timeout=90_000)
+            expect(page.locator(".palette button")).to_have_text([re.compile("likely$")] * 2 + ["a new sign"])
+            snap(page, "guesses")
