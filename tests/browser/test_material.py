@@ -156,6 +156,8 @@ def test_a_runs_guesses_lead_the_palette(installation, new_page, tmp_path):
         page.goto(installation.sign_in_link)
         for place in ("pages/1/glyphs/", "campaigns/1/preview/"):  # a researcher's palette, and a participant's
             page.goto(f"{address}/projects/p/{place}")
+            if "preview" in place:
+                press(page, "Go to the task")
             expect(page.locator(".stage image").first).to_be_visible()
             cut(page, (2, 2, 40, 40), 100)
             expect(page.locator(".palette .guess")).to_have_count(2, timeout=90_000)
