@@ -1,5 +1,6 @@
 """Test questions for the outline task: from known outlines, from accepted ones, or drawn for the purpose."""
 
+from collections.abc import Iterable
 from random import Random
 
 import shapely
@@ -9,7 +10,7 @@ from annotation.geometry import Box, clip, to_wkt
 from annotation.models import Glyph, Outline, Variant
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
-from crowd.questions import add_questions, edit_question, questions_of
+from crowd.questions import add_questions, edit_question, questions_of, withdraw_question
 from glyphlab.errors import Refusal
 from glyphlab.models import User
 
@@ -44,6 +45,24 @@ def promote(item: Item, role: str) -> None:
     if item.state != Item.State.ACCEPTED:
         raise Refusal("Accept this outline first.")
     make_question(item, _truth(item, _outlines([item])), role)
+
+
+def disown(campaign: Campaign, outlines: Iterable[Outline]) -> int:
+    """These are right answers no more, in any of the project's campaigns. Returns how many questions that withdraws."""
+    if not (wrong := list(outlines)):
+        return 0
+    withdrawn = 0
+    for each in campaign.project.campaigns.filter(kind=campaign.kind).order_by("pk"):
+        for question in questions_of(each):
+            asked, box = _glyphs(question), Box(*question.data["box"])
+            near = {*asked, *(pk for target in question.data["targets"] for pk in target["namesakes"])}
+            glyph_of = {to_wkt(clip(o.region, box)): o.glyph_id for o in wrong if o.glyph_id in near}
+            if any(glyph_of.get(right["outline"]) in asked for right in question.truth):
+                withdraw_question(question)
+                withdrawn += 1
+            elif (kept := [right for right in question.truth if right["outline"] not in glyph_of]) != question.truth:
+                edit_question(question, kept)  # it was only a namesake's
+    return withdrawn
 
 
 def make_question(item: Item, truth: list[Json], role: str) -> None:

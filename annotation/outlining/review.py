@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db.models import F, Max, QuerySet
 
 from annotation.models import Outline
+from annotation.outlining.questions import disown
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from crowd.redundancy import AWAITING_REVIEW
@@ -47,10 +48,14 @@ def correct(item: Item, outlines: Sequence[str | None], user: User) -> None:
     _replace(item, outlines, user, Outline.Source.RESEARCHER)
 
 
-def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
-    """A glyph whose outline had been accepted from such an item goes back to the one before."""
+def reject(campaign: Campaign, item_ids: Sequence[int]) -> int:
+    """A glyph whose outline had been accepted from such an item goes back to the one before.
+
+    Test questions that took the outline for their right answer are withdrawn. Returns how many.
+    """
     with locked(campaign.pk):
         items = campaign.items.filter(pk__in=item_ids, role=Item.Role.WORK)
+        withdrawn = disown(campaign, Outline.objects.filter(item__in=items))
         items.update(state=Item.State.REJECTED, needed=F("taken"))
         undone = Outline.objects.filter(item__in=items, current=True)
         glyphs = list(undone.values_list("glyph", flat=True))
@@ -58,6 +63,7 @@ def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
         earlier = Outline.objects.filter(glyph__in=glyphs).exclude(item__state=Item.State.REJECTED)
         latest = earlier.values("glyph").annotate(latest=Max("pk")).values_list("latest", flat=True)
         Outline.objects.filter(pk__in=list(latest)).update(current=True)
+        return withdrawn
 
 
 def flag_for_review(campaign: Campaign, reasons: Mapping[int, str]) -> None:

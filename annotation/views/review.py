@@ -55,7 +55,8 @@ def _decide(request: MemberRequest, campaign: Campaign, item_ids: list[int]) -> 
             passed_over = f" {len(item_ids) - accepted} had no consensus to accept." if accepted < len(item_ids) else ""
             return f"Accepted {counted(accepted, 'item')}.{passed_over}"
         case "reject":
-            review.reject(campaign, item_ids)
+            if withdrawn := review.reject(campaign, item_ids):
+                messages.warning(request, f"Withdrew {counted(withdrawn, 'test question')} made from that.")
             return f"Rejected {counted(len(item_ids), 'item')}."
         case "more":
             ask_for_more(campaign, item_ids)

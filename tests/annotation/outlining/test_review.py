@@ -6,7 +6,7 @@ import pytest
 
 from annotation.models import Outline
 from annotation.outlining.review import flag_for_review
-from crowd.models import Campaign
+from crowd.models import Campaign, Item
 from tests.support.material import EDGE, run_queued
 from tests.support.study import FAR_CORNER, Visitor, act, marked, running_campaign, true_answer
 
@@ -93,6 +93,15 @@ def test_an_accepted_outline_can_become_a_test_question(researcher, campaign, it
     decide(researcher, item, action="accept")
     decide(researcher, item, promote="hidden")
     assert campaign.items.get(subject=item.subject, role="hidden").truth[0]["outline"] == item.outlines.get().geometry
+
+
+def test_rejecting_an_outline_withdraws_the_questions_made_from_it(researcher, campaign, item):
+    decide(researcher, item, action="accept")
+    decide(researcher, item, promote="hidden")
+    act(researcher, campaign, "clone")
+    questions = Item.objects.exclude(role="work")
+    assert "Withdrew 2 test questions" in decide(researcher, item, action="reject").text
+    assert set(questions.filter(state="withdrawn")) == set(questions.filter(subject=item.subject))
 
 
 def test_a_flag_brings_an_accepted_outline_back_to_the_head_of_the_queue(researcher, campaign, item):
