@@ -95,7 +95,7 @@ def _boxes(label: str, options: Any, help_text: str = "", initial: str = "") -> 
         label=label,
         choices=options,
         help_text=help_text,
-        initial=[initial],
+        initial=[initial] if initial else [],
         required=bool(initial),
         widget=forms.CheckboxSelectMultiple,
     )
