@@ -83,12 +83,6 @@ def split_sign(sign: Sign, code: str, glyphs: Sequence[int], variants: Sequence[
     return other
 
 
-def delete_sign(sign: Sign) -> None:
-    if pinned(row := Sign.objects.filter(pk=sign.pk)):
-        raise Refusal(f"{sign} has glyphs, or is in a dataset. Merge it into another sign instead.")
-    row.delete()
-
-
 def map_signs(sign: Sign, other: Sign) -> None:
     if other.catalog_id == sign.catalog_id or other.catalog.project_id != sign.catalog.project_id:
         raise Refusal("A counterpart is a sign in another of this project's catalogs.")

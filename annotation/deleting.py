@@ -1,4 +1,4 @@
-"""Deleting material, unless a campaign or a dataset rests on it."""
+"""Deleting material, unless a campaign or a dataset rests on it. Where it holds the crowd's work, that asks first."""
 
 from functools import partial
 from typing import Any
@@ -8,9 +8,11 @@ from django.db import router, transaction
 from django.db.models import Model, ProtectedError, Q, QuerySet, RestrictedError
 from django.db.models.deletion import Collector
 
-from annotation.models import Glyph, Page
+from annotation.models import Glyph, Outline, Page, Sign
 from crowd.models import Item
+from glyphlab.confirming import ask_first
 from glyphlab.errors import Refusal
+from glyphlab.templatetags.dashboard import counted
 
 
 def pinned(rows: QuerySet[Any]) -> bool:
@@ -25,7 +27,19 @@ def pinned(rows: QuerySet[Any]) -> bool:
 
 
 @transaction.atomic
-def delete_glyphs(page: Page, glyphs: QuerySet[Glyph]) -> None:
+def delete_glyphs(page: Page, glyphs: QuerySet[Glyph], ask: bool = True) -> None:
+    _require_unused(page, glyphs)
+    if ask and (paid := _crowd_work(glyphs)):
+        ask_first("Remove the glyph", paid)
+    glyphs.delete()
+
+
+def _crowd_work(glyphs: QuerySet[Glyph]) -> list[str]:
+    drawn = Outline.objects.filter(glyph__in=glyphs, source=Outline.Source.CROWD).count()
+    return [f"{counted(drawn, 'outline')} that participants drew"] if drawn else []
+
+
+def _require_unused(page: Page, glyphs: QuerySet[Glyph]) -> None:
     if not (keys := set(glyphs.values_list("pk", flat=True))):
         return
     asked = Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).values_list("data", flat=True)
@@ -33,16 +47,17 @@ def delete_glyphs(page: Page, glyphs: QuerySet[Glyph]) -> None:
         raise Refusal("An outline campaign asks about that glyph, so it cannot be removed. You can change its sign.")
     if pinned(glyphs):
         raise Refusal("A dataset or a run holds that glyph, so it cannot be removed. You can change its sign.")
-    glyphs.delete()
 
 
 @transaction.atomic
 def delete_page(page: Page) -> None:
     if Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).exists():
-        raise Refusal("A campaign asks about this page, so it cannot be removed.")
-    delete_glyphs(page, page.glyphs.all())
+        raise Refusal("A campaign asks about this page, so it cannot be removed. Delete the campaign first.")
+    _require_unused(page, page.glyphs.all())
     if pinned(Page.objects.filter(pk=page.pk)):
         raise Refusal("A dataset or a run holds this page's text, so it cannot be removed.")
+    if paid := _crowd_work(page.glyphs.all()):
+        ask_first(f"Remove the page “{page.name}”", [counted(page.glyphs.count(), "glyph"), *paid])
     page.delete()
     transaction.on_commit(partial(_delete_files, page), robust=True)
 
@@ -57,3 +72,16 @@ def _delete_files(page: Page) -> None:
         names |= {f"{page.tiles}/{tile}" for tile in default_storage.listdir(page.tiles)[1]}
     for name in sorted(names, reverse=True):  # tiles before their folder
         default_storage.delete(name)
+
+
+@transaction.atomic
+def delete_sign(sign: Sign) -> None:
+    if pinned(row := Sign.objects.filter(pk=sign.pk)):
+        raise Refusal(f"{sign} has glyphs, or is in a dataset. Merge it into another sign instead.")
+    results = Item.objects.filter(campaign__project=sign.catalog.project_id, result__has_key="cuts")
+    if named := sum(
+        cut["sign"] == sign.pk for each in results.values_list("result", flat=True) for cut in each["cuts"]
+    ):
+        goes = [f"the name that participants gave to {counted(named, 'collected glyph')}"]
+        ask_first(f"Remove the sign {sign}", goes, "You would have to name each again in order to accept it.")
+    row.delete()

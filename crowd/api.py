@@ -7,20 +7,21 @@ from django import forms
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from crowd import campaigns, privacy, recruiting
+from crowd import campaigns, deleting, recruiting
 from crowd.alerts import alerts
+from crowd.exports import judgments_of
 from crowd.forms import SettingsForm
 from crowd.kinds import kind_of
 from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Item, Judgment, Message, Participant
 from crowd.previewing import items_to_try, try_answer
 from crowd.progress import effort, item_counts
-from crowd.questions import questions_of, with_misses, withdraw_question
+from crowd.questions import questions_of, with_misses
 from crowd.redundancy import ask_for_more
 from crowd.trust import overrule
 from crowd.views import campaigns as campaign_pages
 from crowd.views import participants as participant_pages
-from glyphlab.access import site_of
+from glyphlab.access import may_edit, require_editor, site_of
 from glyphlab.api.endpoints import FILE, Call, endpoint, loaders, shape
 from glyphlab.api.inputs import form_data
 from glyphlab.errors import Refusal
@@ -80,14 +81,21 @@ def require_kind(campaign: Campaign, kind: str) -> Campaign:
     return campaign
 
 
+def _in_sight(call: Call, campaign: Campaign) -> Campaign:
+    """A completion code is worth money, so viewers get none."""
+    if not may_edit(call.user, call.project):
+        campaign.completed_code = campaign.screened_out_code = campaign.no_consent_code = ""
+    return campaign
+
+
 @endpoint("GET campaigns/", gives=CampaignShape, many=True)
 def list_campaigns(call: Call) -> Any:
-    return call.project.campaigns.all()
+    return [_in_sight(call, campaign) for campaign in call.project.campaigns.order_by("pk")]
 
 
 @endpoint("GET campaigns/{campaign}/", gives=CampaignShape)
 def get_campaign(call: Call, campaign: Campaign) -> Campaign:
-    return campaign
+    return _in_sight(call, campaign)
 
 
 @endpoint(
@@ -105,6 +113,13 @@ def change_settings(call: Call, campaign: Campaign) -> Campaign:
     return Campaign.objects.get(pk=campaign.pk)
 
 
+@endpoint("DELETE campaigns/{campaign}/", filters="confirm")
+def delete_campaign(call: Call, campaign: Campaign) -> None:
+    """Delete a campaign
+    It answers 409 with what would go, until `confirm` is `true`."""
+    deleting.delete_campaign(campaign, call.user)
+
+
 @endpoint("POST campaigns/{campaign}/actions/", {"action": one_of(*ACTIONS)}, CampaignShape)
 def act_on_campaign(call: Call, campaign: Campaign) -> Any:
     """Launch, pause, close or clone a campaign"""
@@ -115,8 +130,9 @@ def act_on_campaign(call: Call, campaign: Campaign) -> Any:
 @endpoint("GET campaigns/{campaign}/progress/", gives=dict)
 def get_progress(call: Call, campaign: Campaign) -> Any:
     """Its `link`, launch `checks`, cost `estimate`, `items` by state, `effort` and `alerts`"""
+    link = recruiting.study_link(campaign, site_of(call.request))
     return {
-        "link": recruiting.study_link(campaign, site_of(call.request)),
+        "link": link if may_edit(call.user, call.project) else None,
         "checks": [asdict(check) for check in launch_checks(campaign)],
         "estimate": asdict(estimate(campaign)),
         "items": item_counts(campaign).by_state,
@@ -128,6 +144,7 @@ def get_progress(call: Call, campaign: Campaign) -> Any:
 @endpoint("GET campaigns/{campaign}/preview/", gives=dict)
 def preview_task(call: Call, campaign: Campaign) -> Any:
     """A few `items`, with their pictures, just as a participant is sent them"""
+    require_editor(call.user, call.project, "the preview, which shows test questions")
     return {"items": items_to_try(campaign)}
 
 
@@ -154,17 +171,20 @@ def ask_for_another_judgment(call: Call, campaign: Campaign, item: Item) -> None
     "GET campaigns/{campaign}/questions/", gives=shape(Item, "id role data truth", "Question", **_counts), many=True
 )
 def list_test_questions(call: Call, campaign: Campaign) -> Any:
+    require_editor(call.user, call.project, "test questions")
     return with_misses(questions_of(campaign))
 
 
-@endpoint("DELETE campaigns/{campaign}/questions/{question}/")
+@endpoint("DELETE campaigns/{campaign}/questions/{question}/", filters="confirm")
 def withdraw_test_question(call: Call, campaign: Campaign, question: Item) -> None:
-    withdraw_question(question)
+    """Withdraw a test question
+    It asks first if anyone has answered it."""
+    deleting.withdraw(question)
 
 
 @endpoint("GET campaigns/{campaign}/judgments/", gives=JudgmentShape, many=True)
 def list_judgments(call: Call, campaign: Campaign) -> Any:
-    return Judgment.objects.filter(item__campaign=campaign).select_related("participant")
+    return judgments_of(campaign, with_tests=may_edit(call.user, call.project)).select_related("participant")
 
 
 @endpoint("GET campaigns/{campaign}/judgments.csv", gives=FILE)
@@ -178,6 +198,7 @@ def download_judgments(call: Call, campaign: Campaign) -> Any:
     many=True,
 )
 def list_messages(call: Call, campaign: Campaign) -> Any:
+    require_editor(call.user, call.project, "participants' messages")
     return Message.objects.filter(participant__campaign=campaign).select_related("participant")
 
 
@@ -192,10 +213,14 @@ def download_personal_data(call: Call, campaign: Campaign, participant: Particip
     return call.download(participant_pages.export, campaign, participant.pk)
 
 
-@endpoint("POST campaigns/{campaign}/participants/{participant}/", {"action": one_of("stop", "reinstate", "erase")})
+@endpoint(
+    "POST campaigns/{campaign}/participants/{participant}/",
+    {"action": one_of("stop", "reinstate", "erase")},
+    filters="confirm",
+)
 def act_on_participant(call: Call, campaign: Campaign, participant: Participant) -> None:
     if (action := call.values()["action"]) == "erase":
-        privacy.erase(participant)
+        deleting.erase(participant)
     else:
         overrule(participant, admit=action == "reinstate")
 

@@ -4,7 +4,7 @@ import json
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +15,7 @@ from filelock import FileLock
 from rich import progress as bars
 from rich.console import Console
 
+from glyphlab.audit.recording import command_trail
 from glyphlab.errors import Refusal
 from glyphlab.progress import Progress
 
@@ -27,12 +28,14 @@ class GlyphlabCommand(BaseCommand, ABC):
         "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color"
     }  # fmt: skip
     needs_database = True
+    audited = True  # whether what it changes goes into the audit trail
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
             if self.needs_database:
                 migrate()
-            self.run(**options)
+            with command_trail(self.__module__.rpartition(".")[2]) if self.audited else nullcontext():
+                self.run(**options)
         except (Refusal, OSError) as refusal:
             raise CommandError(refusal) from refusal
         except OperationalError as error:

@@ -25,14 +25,18 @@ def is_owner(user: User, project: Project) -> bool:
     return user.is_superuser or project.memberships.filter(user=user, role=Role.OWNER).exists()
 
 
-def _require_owner(user: User, project: Project) -> None:
+def require_owner(user: User, project: Project, step: str = "change who belongs to the project") -> None:
     if not is_owner(user, project):
-        raise PermissionDenied("Only an owner may change who belongs to the project.")
+        raise PermissionDenied(f"Only an owner may {step}.")
+
+
+def is_last_owner(member: Membership) -> bool:
+    return list(member.project.memberships.filter(role=Role.OWNER)) == [member]
 
 
 def invite(project: Project, role: str, by: User) -> str:
     """Returns the link's path, which cannot be shown again."""
-    _require_owner(by, project)
+    require_owner(by, project)
     secret, ends = secrets.token_urlsafe(24), timezone.now() + timedelta(days=INVITATION_DAYS)
     project.invitations.create(role=role, digest=digest(secret), created_by=by, expires_at=ends)
     return reverse("invitation", args=[secret])
@@ -43,7 +47,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def withdraw_invitation(invitation: Invitation, by: User) -> None:
-    _require_owner(by, invitation.project)
+    require_owner(by, invitation.project)
     invitation.delete()
 
 
@@ -62,9 +66,9 @@ def change_role(member: Membership, role: str | None, by: User) -> None:
     """No role removes the member, with their tokens. Anyone may leave."""
     project = Project.objects.select_for_update().get(pk=member.project_id)
     if role or member.user != by:
-        _require_owner(by, project)
+        require_owner(by, project)
     if role != Role.OWNER:
-        if list(project.memberships.filter(role=Role.OWNER)) == [member]:
+        if is_last_owner(member):
             raise Refusal("A project needs an owner. Make someone else one first.")
         project.invitations.filter(created_by=member.user).delete()
     if role:

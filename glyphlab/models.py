@@ -38,6 +38,9 @@ class Membership(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
 
+    def __str__(self) -> str:
+        return f"{self.user}, {self.role}"
+
 
 class Job(models.Model):
     """A piece of background work. This row is the truth about it; a broker message only wakes a worker."""
@@ -121,6 +124,9 @@ class Invitation(models.Model):
     created_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     expires_at = models.DateTimeField()
 
+    def __str__(self) -> str:
+        return f"as {self.role}"
+
 
 class Token(models.Model):
     """A member's key to the API of one project. It can do no more than they can. Only its digest is kept."""
@@ -131,3 +137,31 @@ class Token(models.Model):
     read_only = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class AuditEntry(models.Model):
+    """What one request or command changed in one project. It is all words, so it outlives whatever it names."""
+
+    class Way(models.TextChoices):
+        DASHBOARD = "dashboard", "dashboard"
+        API = "api", "API"
+        ADMIN = "admin", "admin"
+        COMMAND = "command", "command"
+
+    project = models.ForeignKey(Project, models.SET_NULL, null=True, related_name="trail")
+    project_name = models.CharField("project", max_length=100, blank=True)
+    who = models.CharField(max_length=200)
+    way = models.CharField(max_length=10, choices=Way)
+    what = models.TextField()
+    created_at = models.DateTimeField("when", auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "audit trail"
+
+
+class Tally(models.Model):
+    """The tries that count against one rate limit."""
+
+    key = models.CharField(max_length=64, unique=True)
+    count = models.PositiveIntegerField(default=0)
+    ends_at = models.DateTimeField(db_index=True)

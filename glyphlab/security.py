@@ -6,7 +6,15 @@ from django.http import HttpRequest, HttpResponse
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'"
+)
+
+
+def may_change(request: HttpRequest) -> bool:
+    """Whether it may be a researcher's change. Participants' requests are kept clear of what watches those."""
+    return request.method not in ("GET", "HEAD") and not request.path_info.startswith("/study/")
 
 
 def content_security_policy(get_response: Handler) -> Handler:

@@ -24,6 +24,8 @@ if PUBLIC_URL:
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 CSRF_FAILURE_VIEW = "glyphlab.views.errors.stale_form"
+TRUSTED_PROXIES = env.list("GLYPHLAB_TRUSTED_PROXIES", default=[])
+JOINS_PER_HOUR = env.int("GLYPHLAB_JOINS_PER_HOUR", 300)
 
 GLYPHLAB_APPS = ["glyphlab", "crowd", "annotation", "training", "visual"]
 INSTALLED_APPS = [
@@ -47,6 +49,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "glyphlab.confirming.confirmations",
+    "glyphlab.audit.recording.audit_trail",
 ]
 ROOT_URLCONF = "glyphlab.urls"
 FORM_RENDERER = "glyphlab.forms.Renderer"

@@ -1,13 +1,13 @@
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from glyphlab.views import accounts, jobs, members, projects
+from glyphlab.views import accounts, audit, jobs, members, projects
 
 urlpatterns = [
     path("", projects.projects, name="projects"),
-    path("sign-in/", LoginView.as_view(template_name="glyphlab/sign_in.html"), name="sign-in"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-in/<int:user>/<str:token>/", accounts.sign_in_by_link, name="sign-in-link"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("password/", accounts.password, name="password"),
@@ -17,7 +17,10 @@ urlpatterns = [
     path("projects/<str:project>/jobs/<int:pk>/", jobs.job, name="job"),
     path("projects/<str:project>/jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
     path("projects/<str:project>/members/", members.page, name="members"),
+    path("projects/<str:project>/trail/", audit.trail, name="trail"),
+    path("projects/<str:project>/settings/", projects.edit, name="project-settings"),
     path("invitation/<slug:secret>/", members.invitation, name="invitation"),
     path("api/v1/", include("glyphlab.api.urls")),
+    path("admin/login/", accounts.SignIn.as_view()),  # in place of the admin's own, which has no rate limit
     path("admin/", admin.site.urls),
 ]

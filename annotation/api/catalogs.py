@@ -8,6 +8,7 @@ from django import forms
 from annotation import catalogs
 from annotation.api.material import CATALOG
 from annotation.catalog_files import import_mapping
+from annotation.deleting import delete_sign
 from annotation.forms import CatalogForm, FilesField, SignForm, TableForm
 from annotation.importing.jobs import plan_catalog
 from annotation.models import Catalog, Sign, Variant
@@ -59,9 +60,9 @@ def change_sign(call: Call, sign: Sign) -> Sign:
     return catalogs.save_sign(call.form(partial(SignForm, instance=sign)).save(commit=False))
 
 
-@endpoint("DELETE signs/{sign}/")
+@endpoint("DELETE signs/{sign}/", filters="confirm")
 def remove_sign(call: Call, sign: Sign) -> None:
-    catalogs.delete_sign(sign)
+    delete_sign(sign)
 
 
 @endpoint("POST signs/{sign}/merge-into/{other}/", gives=SignShape)

@@ -60,7 +60,7 @@ def change_page(call: Call, page: Page) -> Page:
     return call.form(partial(PageForm, instance=page)).save()
 
 
-@endpoint("DELETE pages/{page}/")
+@endpoint("DELETE pages/{page}/", filters="confirm")
 def remove_page(call: Call, page: Page) -> None:
     delete_page(page)
 
@@ -143,7 +143,7 @@ def change_glyph(call: Call, glyph: Glyph) -> Glyph:
     return call.form(partial(GlyphForm, instance=glyph), code=glyph.sign.code).apply(call.user)
 
 
-@endpoint("DELETE glyphs/{glyph}/")
+@endpoint("DELETE glyphs/{glyph}/", filters="confirm")
 def remove_glyph(call: Call, glyph: Glyph) -> None:
     delete_glyphs(glyph.page, Glyph.objects.filter(pk=glyph.pk))
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotation.exporting import exports_of, plan_export
+from annotation.exporting import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
 from annotation.views.uploads import export_file
@@ -36,10 +36,11 @@ def discard_import(call: Call, check: Job) -> None:
 
 @endpoint("POST exports/", ExportForm, JobShape, for_viewers=True)
 def start_export(call: Call) -> Job:
-    return plan_export(call.project, site=site_of(call.request), **call.values())
+    require_sight(call.user, call.project, (sent := call.values())["format"])
+    return plan_export(call.project, site=site_of(call.request), **sent)
 
 
 @endpoint("GET exports/{export}/", gives=FILE)
 def download_export(call: Call, export: Job) -> Any:
     """The zip that a finished export job made"""
-    return export_file(export)
+    return export_file(export, call.user)

@@ -65,6 +65,6 @@ def _adopt(item: Item, user: User) -> None:
 def _take_back(outlines: list[Outline]) -> None:
     for outline in (outline for outline in outlines if outline.current):  # what was redrawn since stays
         if outline.glyph.reading_order is None:
-            delete_glyphs(outline.glyph.page, Glyph.objects.filter(pk=outline.glyph_id))
+            delete_glyphs(outline.glyph.page, Glyph.objects.filter(pk=outline.glyph_id), ask=False)  # the cuts stay
         else:  # it was transcribed before it was cut
             Outline.objects.filter(pk=outline.pk).update(current=False, item=None)

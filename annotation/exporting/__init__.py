@@ -20,9 +20,10 @@ from annotation.formats import coco, folders, ink_masks, label_studio, page_xml,
 from annotation.formats.exports import Export
 from annotation.formats.records import Json, PageRecord
 from glyphlab import files
+from glyphlab.access import require_editor
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
-from glyphlab.models import Job, Project
+from glyphlab.models import Job, Project, User
 from glyphlab.progress import Progress, part
 
 Writer = Callable[[Project, Export, Path], None]
@@ -69,6 +70,11 @@ FORMATS = {
 
 def exports_of(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(function=f"{__name__}.export_for_download")
+
+
+def require_sight(user: User, project: Project, format: str) -> None:
+    if format in ("judgments", "ratings"):
+        require_editor(user, project, "answers to test questions. A campaign's page offers its judgments without them")
 
 
 def plan_export(project: Project, format: str, site: str, published_at: str = "") -> Job:

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotation import catalogs as operations
 from annotation.catalog_files import import_mapping
+from annotation.deleting import delete_sign
 from annotation.forms import CatalogForm, SignForm, TableForm
 from annotation.importing.jobs import CATALOG_FUNCTION, plan_catalog
 from annotation.models import Sign, Variant
@@ -115,7 +116,7 @@ def _act(request: MemberRequest, sign: Sign, action: str) -> Sign | None:
         case "unmap":
             sign.counterparts.remove(*ticked("counterpart"))
         case "delete":
-            operations.delete_sign(sign)
+            delete_sign(sign)
             return None
         case _:
             raise Http404

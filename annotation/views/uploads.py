@@ -5,13 +5,13 @@ from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotation.exporting import exports_of, plan_export
+from annotation.exporting import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
 from glyphlab.access import MemberRequest, project_view, site_of
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import send
-from glyphlab.models import Job, Project
+from glyphlab.models import Job, Project, User
 
 
 @project_view
@@ -46,6 +46,7 @@ def decide(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 def _export(request: MemberRequest, project: Project) -> HttpResponse:
     form = ExportForm(request.POST or None)
     if form.is_valid():
+        require_sight(request.user, project, form.cleaned_data["format"])
         send(plan_export(project, site=site_of(request), **form.cleaned_data))
         return redirect("annotation:export", project.slug)
     exports = list(exports_of(project).order_by("-pk")[:5])
@@ -58,9 +59,10 @@ export = project_view(_export, viewers_may_post=True)
 
 @project_view
 def download(request: MemberRequest, project: Project, pk: int) -> FileResponse:
-    return export_file(get_object_or_404(exports_of(project), pk=pk, result__has_key="file"))
+    return export_file(get_object_or_404(exports_of(project), pk=pk, result__has_key="file"), request.user)
 
 
-def export_file(job: Job) -> FileResponse:
+def export_file(job: Job, user: User) -> FileResponse:
+    require_sight(user, job.project, job.result["format"])
     name = f"{job.project.slug}-{job.result['format']}.zip"
     return FileResponse(default_storage.open(job.result["file"]), as_attachment=True, filename=name)

@@ -1,13 +1,12 @@
 """A researcher's pages about one campaign."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from crowd import campaigns
+from crowd import campaigns, deleting
 from crowd.alerts import alerts
 from crowd.exports import judgment_table
 from crowd.forms import SettingsForm
@@ -16,10 +15,10 @@ from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Message
 from crowd.pay import reserve
 from crowd.progress import effort, item_counts, latest_participants
-from crowd.questions import questions_of, withdraw_question
+from crowd.questions import questions_of
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
-from glyphlab.access import MemberRequest
+from glyphlab.access import MemberRequest, may_edit, require_editor, site_of
 from glyphlab.downloads import csv_download
 from glyphlab.errors import Refusal
 
@@ -39,7 +38,7 @@ def overview(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         return render_tab(request, "crowd/launch.html", campaign, context)
     letters = Message.objects.filter(participant__campaign=campaign).select_related("participant")
     context = {
-        "link": study_link(campaign, settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")),
+        "link": study_link(campaign, site_of(request)),
         "alerts": alerts(campaign).values(),
         "items": item_counts(campaign),
         "effort": effort(campaign),
@@ -65,6 +64,10 @@ def act(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         case "clone":
             campaign = campaigns.clone(campaign)
             messages.success(request, "This is the copy. It has the same items and test questions, and no answers.")
+        case "delete":
+            deleting.delete_campaign(campaign, request.user)
+            messages.success(request, f"“{campaign}” is deleted.")
+            return redirect(kind_of(campaign).list_url, request.project.slug)
         case _:
             raise Http404
     return redirect(campaign)
@@ -72,6 +75,7 @@ def act(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 
 @campaign_view
 def edit(request: MemberRequest, campaign: Campaign) -> HttpResponse:
+    require_editor(request.user, request.project, "a campaign's settings, which hold its completion codes")
     form = SettingsForm(campaign, request.POST or None)
     options = kind_of(campaign).options_form(request.POST or None, initial=campaign.options)
     if form.is_valid() and options.is_valid():
@@ -88,11 +92,12 @@ def edit(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 @require_POST
 def withdraw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     if question := questions_of(campaign).filter(pk=item).first():
-        withdraw_question(question)
+        deleting.withdraw(question)
         messages.success(request, "The test question is withdrawn, and everyone has been graded without it.")
     return redirect(reverse(kind_of(campaign).tests_url, args=[request.project.slug, campaign.pk]))
 
 
 @campaign_view
 def judgments(request: MemberRequest, campaign: Campaign) -> HttpResponse:
-    return csv_download(f"judgments-{campaign.pk}.csv", *judgment_table(campaign))
+    table = judgment_table(campaign, with_tests=may_edit(request.user, request.project))
+    return csv_download(f"judgments-{campaign.pk}.csv", *table)

@@ -7,12 +7,12 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from crowd import privacy, recruiting
+from crowd import deleting, privacy, recruiting
 from crowd.models import Bonus, Campaign, Participant
 from crowd.progress import latest_participants
 from crowd.trust import overrule
 from crowd.views.access import campaign_view, render_tab
-from glyphlab.access import MemberRequest, go_back
+from glyphlab.access import MemberRequest, go_back, require_editor
 from glyphlab.downloads import attachment
 from glyphlab.paging import page_of, search_term
 
@@ -21,7 +21,8 @@ from glyphlab.paging import page_of, search_term
 def participants(request: MemberRequest, campaign: Campaign) -> HttpResponse:
     people = latest_participants(campaign)
     if search := search_term(request):
-        people = people.filter(Q(external_id__icontains=search) | Q(pseudonym__icontains=search))
+        by_id = Q(external_id__icontains=search) if request.edits else Q()  # or a viewer could spell IDs out
+        people = people.filter(by_id | Q(pseudonym__icontains=search))
     if (status := request.GET.get("status")) in Participant.Status.values:
         people = people.filter(status=status)
     files = Bonus.objects.filter(participant__campaign=campaign).values("file_number").order_by("-file_number")
@@ -37,7 +38,7 @@ def participants(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 def participant(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResponseBase:
     person = get_object_or_404(campaign.participants, pk=pk)
     if request.method != "POST":
-        unpaid = person.earned - person.bonuses.aggregate(paid=Sum("amount", default=0))["paid"]
+        unpaid = deleting.unfiled_earnings(person)
         context = {"person": person, "unpaid": unpaid, "sheets": page_of(request, person.sheets.order_by("pk"), 50)}
         return render_tab(request, "crowd/participant.html", campaign, context)
     match request.POST.get("action"):
@@ -48,7 +49,7 @@ def participant(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResp
             overrule(person, admit=True)
             messages.success(request, "Reinstated. Their judgments count again, and they can go on working.")
         case "erase":
-            privacy.erase(person)
+            deleting.erase(person)
             messages.success(request, "Their ID, comments and messages are erased.")
         case _:
             raise Http404
@@ -57,6 +58,7 @@ def participant(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResp
 
 @campaign_view
 def export(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResponse:
+    require_editor(request.user, request.project, "a participant's personal data")
     person = get_object_or_404(campaign.participants, pk=pk)
     content = orjson.dumps(privacy.personal_data(person), option=orjson.OPT_INDENT_2)
     return attachment(f"participant-{person.pseudonym}.json", "application/json", content)
@@ -72,6 +74,7 @@ def make_bonus_file(request: MemberRequest, campaign: Campaign) -> HttpResponseB
 
 @campaign_view
 def bonus_file(request: MemberRequest, campaign: Campaign, number: int) -> HttpResponse:
+    require_editor(request.user, request.project, "bonus files, which hold participants' IDs")
     if not (lines := recruiting.bonus_file(campaign, number)):
         raise Http404
     return attachment(f"bonuses-{campaign.pk}-{number}.csv", "text/csv; charset=utf-8", lines)

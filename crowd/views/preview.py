@@ -10,12 +10,13 @@ from crowd.previewing import items_to_try, try_answer
 from crowd.views.access import campaign_view
 from crowd.views.answers import json_view, posted_answer
 from crowd.views.study import in_their_language, task_page
-from glyphlab.access import MemberRequest
+from glyphlab.access import MemberRequest, require_editor
 
 
 @campaign_view
 @in_their_language
 def page(request: MemberRequest, campaign: Campaign) -> HttpResponse:
+    require_editor(request.user, request.project, "the preview, which shows test questions")
     return task_page(request, campaign, request.path, {"preview": True})
 
 

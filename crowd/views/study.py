@@ -20,9 +20,11 @@ from crowd.models import Campaign, Participant
 from crowd.pay import money
 from crowd.progress import median_seconds
 from glyphlab.errors import Refusal
+from glyphlab.limits import Limit, TooMany, address_of
 
 COOKIE = "participant"
 COOKIE_SECONDS = 180 * 24 * 3600
+ARRIVALS_A_JOIN = 5
 View = Callable[..., HttpResponse]
 
 
@@ -36,7 +38,7 @@ def in_their_language(view: View) -> View:
         with translation.override(choice if chosen else translation.get_language_from_request(request)):
             response = view(request, *args, **kwargs)
         if chosen:
-            response.set_cookie(settings.LANGUAGE_COOKIE_NAME, choice, max_age=COOKIE_SECONDS, samesite="Lax")
+            _set_cookie(response, settings.LANGUAGE_COOKIE_NAME, choice)
         return response
 
     return translated
@@ -57,11 +59,18 @@ def _page(request: HttpRequest, template: str, campaign: Campaign, status: int =
 def _remember(participant: Participant) -> HttpResponse:
     address = reverse("crowd:study", args=[participant.campaign.token])
     response = redirect(address)
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_cookie(
-        COOKIE, participant.token, COOKIE_SECONDS, path=address, secure=secure, httponly=True, samesite="Lax"
-    )
+    _set_cookie(response, COOKIE, participant.token, address)
     return response
+
+
+def _set_cookie(response: HttpResponse, name: str, value: str, path: str = "/") -> None:
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, value, COOKIE_SECONDS, path=path, secure=secure, httponly=True, samesite="Lax")
+
+
+def _count(request: HttpRequest, campaign: Campaign, what: str, times: int = 1) -> None:
+    if settings.JOINS_PER_HOUR:
+        Limit((what, campaign.pk, address_of(request)), settings.JOINS_PER_HOUR * times, minutes=60).take()
 
 
 @never_cache
@@ -71,7 +80,10 @@ def study(request: HttpRequest, token: str) -> HttpResponse:
     try:
         external_id, references = recruiting.identity(campaign, request.GET.dict())
         if external_id:  # the link outranks the cookie: two people may share a computer
-            if known := campaign.participants.filter(external_id=external_id).first():
+            known = campaign.participants.filter(external_id=external_id).first()
+            if not known or known.token != request.COOKIES.get(COOKIE):
+                _count(request, campaign, "arrivals", ARRIVALS_A_JOIN)  # an ID lets one in, so trying IDs is limited
+            if known:
                 return _remember(known)
         elif participant := campaign.participants.filter(token=request.COOKIES.get(COOKIE, "")).first():
             return _their_page(request, campaign, participant)
@@ -80,6 +92,11 @@ def study(request: HttpRequest, token: str) -> HttpResponse:
         return _consent(request, campaign, external_id, references)
     except Refusal as refusal:
         return _page(request, "turned_away", campaign, 403, reason=refusal)
+    except TooMany as refusal:
+        reason = _("Very many people have just joined from your network. Please try again in %(minutes)s min.")
+        response = _page(request, "turned_away", campaign, 429, reason=reason % {"minutes": refusal.minutes})
+        response["Retry-After"] = refusal.seconds
+        return response
 
 
 def _consent(request: HttpRequest, campaign: Campaign, external_id: str, references: dict[str, str]) -> HttpResponse:
@@ -88,6 +105,7 @@ def _consent(request: HttpRequest, campaign: Campaign, external_id: str, referen
     # If the terms changed while they were reading, they are shown the new ones.
     changed = request.POST.get("version", version) != version
     if request.POST.get("consent") == "yes" and not changed:
+        _count(request, campaign, "joins")
         return _remember(joining.join(campaign, external_id, references))
     if request.POST.get("consent") == "no":
         reason = _("You chose not to take part. Nothing about you has been recorded.")

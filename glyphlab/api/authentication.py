@@ -6,6 +6,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, views
 from rest_framework.response import Response
 
+from glyphlab.confirming import Unconfirmed
 from glyphlab.errors import Refusal
 from glyphlab.members import digest
 from glyphlab.models import Token, User
@@ -28,6 +29,8 @@ class ProjectTokenScheme(OpenApiAuthenticationExtension):
 
 
 def handle_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Unconfirmed):
+        return Response({"detail": f"{error} To go ahead, send it again with ?confirm=true.", "goes": error.goes}, 409)
     if isinstance(error, RecursionError):
         error = Refusal("The request is nested too deeply.")
     elif isinstance(error, OverflowError):

@@ -1,15 +1,18 @@
 """Projects, their members, and jobs."""
 
+from functools import partial
 from typing import Any
 
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from glyphlab import members
+from glyphlab import deleting, members
 from glyphlab.access import site_of
 from glyphlab.api.endpoints import Call, JobShape, endpoint, loaders, shape
+from glyphlab.audit.reading import trail_of
 from glyphlab.forms import ProjectForm, RoleForm, TokenForm
 from glyphlab.jobs import queueing
-from glyphlab.models import Invitation, Job, Membership, Project, Token
+from glyphlab.models import AuditEntry, Invitation, Job, Membership, Project, Token
 from glyphlab.projects import create_project
 from glyphlab.stages import standings
 
@@ -41,6 +44,24 @@ def make_project(call: Call) -> Any:
 @endpoint("GET ", gives=ProjectShape)
 def get_project(call: Call) -> Project:
     return call.project
+
+
+@endpoint("PATCH ", ProjectForm, ProjectShape)
+def change_project(call: Call) -> Project:
+    return call.form(partial(ProjectForm, instance=call.project)).save()
+
+
+@endpoint("DELETE ", filters="confirm")
+def delete_project(call: Call) -> None:
+    """Delete the project
+    It answers 409 with what would go, until `confirm` is `true`."""
+    deleting.delete_project(call.project, call.user)
+
+
+@endpoint("GET trail/", gives=shape(AuditEntry, "id created_at who way what"), many=True, filters="search")
+def list_audit_trail(call: Call) -> Any:
+    """Who accepted, changed or deleted what, newest first"""
+    return trail_of(call.project, call.user, call.query("search"))
 
 
 @endpoint("GET stages/", gives=dict)
@@ -113,4 +134,4 @@ def make_token(call: Call) -> Any:
 @endpoint("DELETE tokens/{token}/", for_viewers=True)
 def revoke_token(call: Call, token: Token) -> None:
     call.require_writing_token()
-    members.tokens_in_sight(call.project, call.user).filter(pk=token.pk).delete()
+    get_object_or_404(members.tokens_in_sight(call.project, call.user), pk=token.pk).delete()

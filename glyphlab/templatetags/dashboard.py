@@ -14,6 +14,8 @@ def project_menu(request: MemberRequest, section: str = "") -> list[tuple[str, s
     """Label, address and whether it is current. A page outside a menu entry's address names it as `section`."""
     entries = {"Overview": "project"} | {k: v for stage in stages for k, v in stage.menu.items()}
     entries |= {"Jobs": "jobs", "Members and API": "members"}
+    if request.edits:
+        entries |= {"Audit trail": "trail", "Settings": "project-settings"}
     urls = {name: reverse(name, args=[request.project.slug]) for name in entries.values()}
     here = request.get_full_path()
     current = urls.get(section) or max((url for url in urls.values() if here.startswith(url)), key=len, default="")

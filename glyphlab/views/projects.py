@@ -1,9 +1,14 @@
+from copy import copy
+
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from glyphlab.access import MemberRequest, project_view
+from glyphlab.deleting import delete_project
 from glyphlab.forms import ProjectForm
+from glyphlab.members import is_owner
 from glyphlab.models import Job, Project
 from glyphlab.projects import create_project, projects_of
 from glyphlab.stages import standings
@@ -30,3 +35,16 @@ def home(request: MemberRequest, project: Project) -> HttpResponse:
         "jobs": project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")[:5],
     }
     return render(request, "glyphlab/home.html", context)
+
+
+@project_view
+def edit(request: MemberRequest, project: Project) -> HttpResponse:
+    if "delete" in request.POST:
+        delete_project(project, request.user)
+        messages.success(request, f"“{project}” is deleted.")
+        return redirect("projects")
+    form = ProjectForm(request.POST or None, instance=copy(project))  # a name that is refused must not head the page
+    if form.is_valid():
+        messages.success(request, "Saved.")
+        return redirect(form.save())
+    return render(request, "glyphlab/settings.html", {"form": form, "owns": is_owner(request.user, project)})

@@ -86,7 +86,7 @@ def test_a_participant_can_write_and_be_exported_and_erased(researcher, campaign
     data = researcher.get(url + "export/").json()
     assert (data["id"], data["earned"], len(data["judgments"])) == ("aa1", "$4.50", 8)
 
-    researcher.post(url, {"action": "erase"})
+    researcher.post(url, {"action": "erase", "confirm": "true"})
     after = researcher.get(url + "export/")
     assert not any(trace in after.text for trace in ("aa1", "session1", "my name", "<erase>"))
     assert (after.json()["earned"], len(after.json()["judgments"])) == ("$4.50", 8)

@@ -102,7 +102,7 @@ def test_a_question_that_most_miss_is_flagged_and_withdrawing_it_grades_everyone
     assert researcher.get(campaign.get_absolute_url() + "questions/").text.count(">flagged<") == 1
     assert "Most people fail the quiz: 5 of 5" in researcher.get(campaign.get_absolute_url()).text
 
-    researcher.post(f"{campaign.get_absolute_url()}withdraw/{unfair.pk}/")
+    researcher.post(f"{campaign.get_absolute_url()}withdraw/{unfair.pk}/", {"confirm": "true"})
     assert {(visitor.row.status, visitor.row.trust) for visitor in visitors} == {("working", 1)}
     assert visitors[0].ask()["state"] == "work"
 
@@ -133,8 +133,11 @@ def test_someone_whose_whole_quiz_was_withdrawn_takes_another(researcher, square
     campaign = running_campaign(researcher, squares, questions=3, quiz_size=1)
     visitor, url = Visitor(campaign), campaign.get_absolute_url()
     (lease,) = visitor.do_sheet(wrong_answer)
-    assert "last question" in researcher.post(f"{url}withdraw/{lease.item_id}/", follow=True, HTTP_REFERER=url).text
+    assert (
+        "last question"
+        in researcher.post(f"{url}withdraw/{lease.item_id}/", {"confirm": "true"}, follow=True, HTTP_REFERER=url).text
+    )
     researcher.post(url + "questions/", {"count": 1, "role": "quiz"})
-    researcher.post(f"{url}withdraw/{lease.item_id}/")
+    researcher.post(f"{url}withdraw/{lease.item_id}/", {"confirm": "true"})
     assert visitor.ask()["state"] == "quiz"
     assert campaign.items.filter(role="work", subject=lease.subject).exists()

@@ -14,6 +14,7 @@ from glyphlab.processes import hold_lifeline
 
 class Command(GlyphlabCommand):
     help = "Start one Celery worker."
+    audited = False  # the trail names whoever asked for each job
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--queue", choices=Job.Queue.values, help="the queue to serve (default: all)")
