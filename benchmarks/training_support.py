@@ -20,7 +20,8 @@ def timed(*arguments: Any, home: Path | None = None) -> dict[str, Any]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"This failed: {' '.join(map(str, arguments))}")
-    return json.loads(output) | {"seconds": time.monotonic() - began, "megabytes": usage.ru_maxrss / 1024}
+    used = {"cpu_seconds": usage.ru_utime + usage.ru_stime, "megabytes": usage.ru_maxrss / 1024}
+    return json.loads(output) | {"seconds": time.monotonic() - began} | used
 
 
 def glyphlab(home: Path, *arguments: Any) -> dict[str, Any]:

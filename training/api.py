@@ -21,9 +21,10 @@ from training.datasets import next_name, plan_dataset
 from training.engine.presets import PRESETS
 from training.forms import DatasetForm, GridForm, LaunchForm
 from training.grids import plan_grid
+from training.handwriting import api as text  # noqa: F401 - declares its endpoints
 from training.models import Dataset, Grid, Prediction, Run, Sample
 from training.recipe_forms import recipe_from
-from training.runs import plan_run, resume_run, runs_of, trained
+from training.runs import glyph_datasets, plan_run, resume_run, runs_of, trained
 from training.views import datasets as dataset_pages
 from training.views import enhancing as enhancing_pages
 from training.views import grids as grid_pages
@@ -31,7 +32,7 @@ from training.views import predictions as prediction_pages
 from training.views import runs as run_pages
 
 loaders.update(
-    dataset=lambda project, named: project.datasets,
+    dataset=lambda project, named: glyph_datasets(project),
     run=lambda project, named: runs_of(project),
     grid=lambda project, named: Grid.objects.filter(dataset__project=project),
     prediction=lambda project, named: named["run"].predictions,
@@ -63,7 +64,7 @@ def _trained(call: Call, run: Run | int) -> Run:
 
 @endpoint("GET datasets/", gives=DatasetShape, many=True)
 def list_datasets(call: Call) -> Any:
-    return call.project.datasets.all()
+    return glyph_datasets(call.project)
 
 
 @endpoint("POST datasets/", DatasetForm.base_fields | {"name": forms.CharField(required=False)}, JobShape)
@@ -154,10 +155,7 @@ def compare_runs(call: Call, run: Run, second: int) -> Any:
 
 @endpoint("POST runs/{run}/predict/", {"file": FilesField()}, JobShape)
 def predict_images(call: Call, run: Run) -> Job:
-    uploads = call.values()["file"]
-    if sum(upload.size for upload in uploads) > predictions.MOST_BYTES:
-        raise Refusal(f"Together the images may have at most {predictions.MOST_BYTES // 10**6} MB.")
-    return predictions.plan_image_predictions(run, [(upload.name, upload.read()) for upload in uploads])
+    return predictions.plan_image_predictions(run, call.values()["file"])
 
 
 @endpoint("POST runs/{run}/predictions/", gives=JobShape)

@@ -43,7 +43,7 @@ def next_name(project: Project) -> str:
 def plan_dataset(project: Project, name: str, selection: Selection, *, reuse: bool = False) -> Job:
     """With `reuse`, an equal dataset that was frozen before stands in for a new one."""
     if selection.extends:
-        if not (base := project.datasets.filter(pk=selection.extends).first()):
+        if not (base := project.datasets.filter(pk=selection.extends, of_text=False).first()):
             raise Refusal(f"This project has no dataset {selection.extends}.")
         selection = replace(Selection(**base.options), extends=base.pk, accepted_only=selection.accepted_only)
     arguments: dict[str, Any] = {"project": project.pk, "name": name, "selection": asdict(selection), "reuse": reuse}

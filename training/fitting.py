@@ -1,12 +1,10 @@
 """The job that trains a run and tests it."""
 
-import platform
 import time
 from dataclasses import asdict
-from importlib.metadata import version
+from functools import partial
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from glyphlab import files
@@ -15,7 +13,7 @@ from training.durations import reference_seconds
 from training.engine.calibration import calibration_error
 from training.engine.checkpoints import Checkpoint
 from training.engine.classifier import Classifier
-from training.engine.devices import best_device, describe_device, explaining_lack_of_memory
+from training.engine.devices import best_device, explaining_lack_of_memory
 from training.engine.loop import Epoch, train
 from training.engine.metrics import intervals, score
 from training.engine.recipes import Recipe
@@ -23,9 +21,8 @@ from training.engine.samples import TEST, Samples
 from training.engine.sampling import oversample
 from training.models import Prediction, Run
 from training.predictions import as_prediction
+from training.recording import begin_record, keep_checkpoint
 from training.stored import classifier_of, samples_of
-
-_LIBRARIES = ("glyphlab", "torch", "numpy", "pillow", "timm", "transformers")
 
 
 def fit(progress: Progress, run: int) -> dict[str, Any]:
@@ -44,16 +41,13 @@ def fit(progress: Progress, run: int) -> dict[str, Any]:
         with transaction.atomic():
             row.save(update_fields=["scores", "file", "pace", "environment"])
             Prediction.objects.bulk_create(predictions, 2000, ignore_conflicts=True)
-        _replace_checkpoint(row, "")
+        keep_checkpoint(row, None)
     return {"run": run, **row.scores, "url": row.get_absolute_url()}
 
 
 def _train(row: Run, samples: Samples, resumed: Checkpoint | None, progress: Progress) -> Classifier:
     device, recipe = best_device(), Recipe(**row.recipe)
-    row.epochs = row.epochs[: resumed.facts["epoch"]] if resumed else []
-    row.environment = {"device": describe_device(device), "gpu": device != "cpu", "Python": platform.python_version()}
-    row.environment |= {library: version(library) for library in _LIBRARIES}
-    row.save(update_fields=["epochs", "environment"])
+    begin_record(row, resumed, device)
 
     def record(fraction: float, epoch: Epoch | None) -> None:
         if epoch:
@@ -62,20 +56,10 @@ def _train(row: Run, samples: Samples, resumed: Checkpoint | None, progress: Pro
         preparing = not row.epochs and (recipe.learns_from_vectors or not fraction)
         progress(fraction, "Preparing the glyphs" if preparing else f"Epoch {len(row.epochs) + (not epoch)}")
 
-    def keep(checkpoint: Checkpoint) -> None:
-        _replace_checkpoint(row, files.store(row.dataset.project_id, "checkpoints", ".safetensors", checkpoint.dump()))
-
-    earlier = classifier_of(row.earlier) if row.earlier else None
+    earlier, keep = classifier_of(row.earlier) if row.earlier else None, partial(keep_checkpoint, row)
     return train(
         samples, recipe, seed=row.seed, device=device, progress=record, earlier=earlier, keep=keep, resume=resumed
     )
-
-
-def _replace_checkpoint(row: Run, name: str) -> None:
-    old, row.checkpoint = row.checkpoint, name
-    row.save(update_fields=["checkpoint"])
-    if old:
-        default_storage.delete(old)
 
 
 def _test(row: Run, test: Samples, classifier: Classifier, progress: Progress) -> list[Prediction]:

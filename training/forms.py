@@ -14,7 +14,7 @@ from training.grids import Axes
 from training.models import Dataset
 from training.recipe_fields import choices
 from training.recipe_forms import MODELS, RecipeForm, recipe_from
-from training.runs import MAX_SEED
+from training.runs import MAX_SEED, glyph_datasets
 from training.selecting import Selection
 
 __all__ = ["DatasetForm", "GridForm", "LaunchForm", "RecipeForm", "RunsForm", "recipe_from"]
@@ -60,7 +60,7 @@ class DatasetForm(forms.Form):
         super().__init__(*args, **kwargs)
         earlier = self.fields["extends"]
         assert isinstance(earlier, forms.ModelChoiceField)
-        earlier.queryset = project.datasets.order_by("-pk").only("name", "project")
+        earlier.queryset = glyph_datasets(project).order_by("-pk").only("name", "project")
 
     def selection(self) -> Selection:
         given = {name: value for name, value in self.cleaned_data.items() if value and name != "name"}

@@ -31,9 +31,8 @@ _helper: subprocess.Popen[bytes] | None = None
 def guessing_run(project_id: int) -> "Run | None":
     from training.models import Run
 
-    return (
-        Run.objects.filter(dataset__project=project_id).exclude(file="").select_related("dataset").order_by("pk").last()
-    )
+    runs = Run.objects.filter(dataset__project=project_id, dataset__of_text=False).exclude(file="")
+    return runs.select_related("dataset").order_by("pk").last()
 
 
 def guess(page: "Page", box: "Box") -> list[int]:

@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 
 from annotation.geometry import Box
-from annotation.models import Outline
+from annotation.models import Outline, TextRegion
 from glyphlab.models import Job, Project
 from training.engine.architectures import ARCHITECTURES, Architecture
 
@@ -19,6 +19,8 @@ class Dataset(models.Model):
     file = models.CharField(max_length=200)  # the crops, as the engine reads them
     # Equal for datasets that were frozen from the same outlines and labels with the same options.
     fingerprint = models.CharField(max_length=64)
+    # Of lines and paragraphs, not glyphs. Its signs are then characters, and its samples are TextSamples.
+    of_text = models.BooleanField(default=False)
     fold = models.PositiveSmallIntegerField(null=True)  # from 1
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -26,7 +28,9 @@ class Dataset(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("training:dataset", args=[self.project.slug, self.pk])
+        return reverse(
+            "training:text-dataset" if self.of_text else "training:dataset", args=[self.project.slug, self.pk]
+        )
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -61,6 +65,29 @@ class Sample(models.Model):
         return Box(self.left, self.top, self.width, self.height)
 
 
+class TextSample(models.Model):
+    """A line or a paragraph, with its text as it was when the dataset was frozen."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="text_samples")
+    region = models.ForeignKey(TextRegion, models.SET_NULL, null=True, related_name="+")
+    lines = models.JSONField()  # their IDs; none for a region that was transcribed as a whole
+    paragraph = models.BooleanField()
+    side = models.PositiveSmallIntegerField()
+    name = models.CharField(max_length=200)
+    text = models.TextField()
+    image = models.CharField(max_length=200)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    line_height = models.FloatField()  # in the image's pixels
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def side_name(self) -> str:
+        return ("training", "validation", "test")[self.side]
+
+
 class Grid(models.Model):
     """Runs that were launched together, to fill one table."""
 
@@ -85,6 +112,7 @@ class Run(models.Model):
     seed = models.PositiveIntegerField()
     epochs = models.JSONField(default=list)
     scores = models.JSONField(default=dict)  # on the test side
+    notes = models.JSONField(default=list)  # sentences on samples that it left out, and on settings that changed
     environment = models.JSONField(default=dict)
     file = models.CharField(max_length=200, blank=True)  # the trained model
     checkpoint = models.CharField(max_length=200, blank=True)  # while it is unfinished
@@ -95,7 +123,8 @@ class Run(models.Model):
         return f"{self.name} (run {self.pk})"
 
     def get_absolute_url(self) -> str:
-        return reverse("training:run", args=[self.dataset.project.slug, self.pk])
+        name = "training:text-run" if self.dataset.of_text else "training:run"
+        return reverse(name, args=[self.dataset.project.slug, self.pk])
 
     @property
     def architecture(self) -> Architecture:
@@ -103,7 +132,7 @@ class Run(models.Model):
 
     @property
     def has_network(self) -> bool:
-        return self.architecture.has_network
+        return not self.dataset.of_text and self.architecture.has_network
 
     def lineage(self) -> list["Run"]:
         """Itself, and every run that its weights come from. Only their datasets' test sides are sure to be unseen."""

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from PIL import Image
 
 from annotation.crops import stored_image
-from annotation.images import admit, to_png
+from annotation.images import to_png
 from annotation.models import Sign
 from annotation.outlines import current_outlines
 from annotation.relabelling import relabel
@@ -19,8 +20,9 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, User
 from glyphlab.progress import Progress, tracked
-from training.cutting import crop_like, pixels_of
+from training.cutting import crop_like, named_image, pixels_of
 from training.engine.metrics import likeliest
+from training.handwriting import transcribing
 from training.models import Prediction, Run
 from training.stored import classifier_of
 
@@ -44,20 +46,25 @@ def as_prediction(run: Run, probabilities: np.ndarray, outline: int, sample: int
 
 
 def decode(name: str, data: bytes) -> np.ndarray:
-    try:
-        return pixels_of(admit(data).image)
-    except Refusal as refusal:
-        raise Refusal(f"{name} cannot be used: {refusal}.") from refusal
+    return pixels_of(named_image(name, data))
 
 
-def plan_image_predictions(run: Run, images: Sequence[tuple[str, bytes]]) -> Job:
-    """`images` are names with their files' contents. One bad image refuses them all."""
+def plan_image_predictions(run: Run, uploads: Sequence[UploadedFile]) -> Job:
+    """One bad image refuses them all."""
     _require_model(run)
-    if not 0 < len(images) <= MOST_IMAGES:
+    if not 0 < len(uploads) <= MOST_IMAGES:
         raise Refusal(f"Give 1 to {MOST_IMAGES} images at a time. For more, import them and name the whole project.")
-    project, crops = run.dataset.project, [(name, decode(name, data)) for name, data in images]
-    stored = [[name, files.store(project.pk, "guessed", ".png", to_png(Image.fromarray(crop)))] for name, crop in crops]
-    return create_job(project, f"Name uploaded images with {run}", OF_IMAGES, run=run.pk, images=stored)
+    if sum(upload.size or 0 for upload in uploads) > MOST_BYTES:
+        raise Refusal(f"Together the images may have at most {MOST_BYTES // 10**6} MB.")
+    project, images = run.dataset.project, [(str(upload.name), upload.read()) for upload in uploads]
+    # A glyph is shrunk to what any classifier looks at. Writing keeps its size.
+    pictures = [
+        (name, to_png(named_image(name, data) if run.dataset.of_text else Image.fromarray(decode(name, data))))
+        for name, data in images
+    ]
+    stored = [[name, files.store(project.pk, "guessed", ".png", png)] for name, png in pictures]
+    verb, function = ("Read", transcribing.OF_IMAGES) if run.dataset.of_text else ("Name", OF_IMAGES)
+    return create_job(project, f"{verb} uploaded images with {run}", function, run=run.pk, images=stored)
 
 
 def predict_images(progress: Progress, run: int, images: list[list[str]]) -> dict[str, Any]:

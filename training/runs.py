@@ -27,12 +27,16 @@ def check_recipe(recipe: str | Recipe, seed: int) -> Recipe:
         if recipe not in PRESETS:
             raise Refusal(f"There is no recipe “{recipe}”. Choose from: {', '.join(PRESETS)}.")
         recipe = PRESETS[recipe].recipe
-    if not 0 <= seed <= MAX_SEED:
-        raise Refusal(f"A seed is a whole number from 0 to {MAX_SEED}.")
+    check_seed(seed)
     recipe.check()
     if recipe.published_weights:
         check_weights(recipe.published_weights, recipe.model)
     return recipe
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed <= MAX_SEED:
+        raise Refusal(f"A seed is a whole number from 0 to {MAX_SEED}.")
 
 
 def plan_run(dataset: Dataset, recipe: str | Recipe, seed: int, name: str = "") -> tuple[Run, Job]:
@@ -48,7 +52,7 @@ def create_run(dataset: Dataset, recipe: Recipe, seed: int, name: str = "") -> t
         recipe = replace(recipe, size=earlier.environment["size"])
     name = name or next((preset.title for preset in PRESETS.values() if preset.recipe == recipe), recipe.title)
     run = dataset.runs.create(name=name[:100], recipe=asdict(recipe), seed=seed, earlier=earlier)
-    return run, _give_job(run)
+    return run, give_job(run)
 
 
 def earlier_run(dataset: Dataset, recipe: Recipe) -> Run:
@@ -78,18 +82,30 @@ def resume_run(run: Run) -> Job:
     last.filter(state=Job.State.RUNNING, touched_at__lt=timezone.now() - _SURELY_DEAD).update(state=Job.State.CANCELLED)
     if last.get().active:
         raise Refusal(f"{run} is still under way. If its process has just been killed, try again in ten seconds.")
-    return _give_job(run)
+    return give_job(run)
 
 
-def _give_job(run: Run) -> Job:
-    project = run.dataset.project
-    run.job = create_job(project, f"Train {run}", "training.fitting.fit", queue=Job.Queue.TRAINING, run=run.pk)
+def give_job(run: Run) -> Job:
+    project, fit = (
+        run.dataset.project,
+        "training.handwriting.fitting.fit" if run.dataset.of_text else "training.fitting.fit",
+    )
+    run.job = create_job(project, f"Train {run}", fit, queue=Job.Queue.TRAINING, run=run.pk)
     run.save(update_fields=["job"])
     return run.job
 
 
-def runs_of(project: Project) -> QuerySet[Run]:
+def all_runs(project: Project) -> QuerySet[Run]:
     return Run.objects.filter(dataset__project=project).select_related("job", "dataset").order_by("-pk")
+
+
+def runs_of(project: Project) -> QuerySet[Run]:
+    """Those that name glyphs."""
+    return all_runs(project).filter(dataset__of_text=False)
+
+
+def glyph_datasets(project: Project) -> QuerySet[Dataset]:
+    return project.datasets.filter(of_text=False)
 
 
 def trained(runs: QuerySet[Run]) -> QuerySet[Run]:

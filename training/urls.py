@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from training.views import datasets, enhancing, findings, grids, launching, predictions, runs
+from training.views import datasets, enhancing, findings, grids, launching, predictions, runs, text_datasets, text_runs
 
 app_name = "training"
 
@@ -26,9 +26,23 @@ of_a_run = [
     path("predict/project/", predictions.predict_project, name="predict-project"),
     path("predictions.csv", predictions.table, name="predictions"),
 ]
+of_a_text_dataset = [
+    path("", text_datasets.dataset, name="text-dataset"),
+    path("samples/<int:sample>.jpg", text_datasets.sample, name="text-sample"),
+    path("recipe/", text_datasets.recipe, name="text-recipe"),
+]
+of_a_text_run = [
+    path("", text_runs.run, name="text-run"),
+    path("use/", text_runs.use, name="use-text-run"),
+    path("use/project/", text_runs.transcribe_project, name="transcribe-project"),
+    path("use/<int:job>.zip", text_runs.transcriptions, name="transcriptions"),
+]
 of_a_project: list[URLPattern | URLResolver] = [
     path("datasets/", datasets.datasets, name="datasets"),
     path("datasets/<int:pk>/", include(of_a_dataset)),
+    path("datasets/text/", text_datasets.freeze, name="freeze-text"),
+    path("datasets/text/<int:pk>/", include(of_a_text_dataset)),
+    path("runs/text/<int:pk>/", include(of_a_text_run)),
     path("datasets/enhance/", enhancing.preview, name="enhance"),
     path("datasets/enhance/image.png", enhancing.image, name="enhanced-image"),
     path("runs/", runs.runs, name="runs"),

@@ -20,6 +20,7 @@ from visual.checking import CheckForm
 from visual.finding import SearchForm
 from visual.forms import HeatmapsForm
 from visual.gallery import filtered
+from visual.handwriting import api as diagnosis  # noqa: F401 - declares its endpoints
 from visual.heatmaps import plan_heatmaps
 from visual.mapping.planning import MapForm
 from visual.models import GlyphMap, Heatmap

@@ -5,7 +5,7 @@ from django.db import models
 from django.urls import reverse
 from PIL import Image
 
-from training.models import Dataset, Run, Sample
+from training.models import Dataset, Run, Sample, TextSample
 
 TRUE_SIGN, PREDICTED_SIGN = -1, -2
 
@@ -45,3 +45,28 @@ class GlyphMap(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("visual:map", args=[self.dataset.project.slug, self.pk])
+
+
+class Diagnosis(models.Model):
+    """A look at a recogniser as it was after one epoch."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="diagnosis")
+    epoch = models.PositiveIntegerField()
+    answers = models.JSONField(default=dict)  # the researcher's, to questions A to E
+
+    def get_absolute_url(self) -> str:
+        return reverse("visual:diagnosis", args=[self.run.dataset.project.slug, self.run_id])
+
+
+class Inspection(models.Model):
+    """What a recogniser made of one sample."""
+
+    diagnosis = models.ForeignKey(Diagnosis, models.CASCADE, related_name="inspections")
+    sample = models.ForeignKey(TextSample, models.CASCADE, related_name="+")
+    transcription = models.TextField()
+    cer = models.FloatField()
+    mended = models.TextField(blank=True)  # the truth, with a word put right that seems to be wrong in it
+    # For the worst samples: the grid and the alignment, and each character's heatmaps.
+    facts = models.JSONField(default=dict)
+    heat = models.JSONField(default=dict)
+    answers = models.JSONField(default=dict)  # the researcher's, to questions F to I

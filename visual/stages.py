@@ -1,22 +1,39 @@
-"""The last three stages of a project's loop."""
+"""The last stages of a project's loop."""
 
 from django.urls import reverse
 
+from annotation.text_lines import is_about_glyphs
 from crowd.progress import campaign_standing
 from glyphlab.models import Project
 from glyphlab.stages import Stage, Standing, register_stage
 from glyphlab.templatetags.dashboard import counted
+from training.handwriting.runs import text_runs
+from training.handwriting.selecting import transcribed_regions
+from training.runs import trained
 from visual.heatmaps import runs_to_explain
-from visual.models import Heatmap
+from visual.models import Diagnosis, Heatmap
 from visual.rating import KIND
 
 
 def register() -> None:
-    register_stage(
-        Stage(60, "See where they look", _heatmaps, {"Heatmaps": "visual:heatmaps", "Glyph maps": "visual:maps"})
+    heatmaps, campaigns = (
+        {"Heatmaps": "visual:heatmaps", "Glyph maps": "visual:maps"},
+        {"Rating campaigns": "visual:campaigns"},
     )
-    register_stage(Stage(70, "Have raters judge the heatmaps", _rating, {"Rating campaigns": "visual:campaigns"}))
-    register_stage(Stage(80, "Read the report", _report, {}))
+    register_stage(Stage(58, "See why it fails", _diagnosis, {}, lambda project: transcribed_regions(project).exists()))
+    register_stage(Stage(60, "See where they look", _heatmaps, heatmaps, is_about_glyphs))
+    register_stage(Stage(70, "Have raters judge the heatmaps", _rating, campaigns, is_about_glyphs))
+    register_stage(Stage(80, "Read the report", _report, {}, is_about_glyphs))
+
+
+def _diagnosis(project: Project) -> Standing:
+    purpose = "Heatmaps and nine questions lead from a recogniser's errors to what you can change."
+    if not (run := trained(text_runs(project)).defer("epochs").first()):
+        return Standing("waiting", purpose)
+    url = reverse("visual:diagnosis", args=[project.slug, run.pk])
+    if Diagnosis.objects.filter(run=run).exists():
+        return Standing("done", purpose, "See the diagnosis", url)
+    return Standing("ready", purpose, "Diagnose", url)
 
 
 def _heatmaps(project: Project) -> Standing:

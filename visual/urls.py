@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from visual.views import campaigns, checking, finding, heatmaps, maps, parts, questions, report
+from visual.views import campaigns, checking, diagnosis, finding, heatmaps, maps, parts, questions, report
 
 app_name = "visual"
 
@@ -24,8 +24,17 @@ of_a_campaign = [
     path("report/", report.report, name="report"),
     path("report/<str:name>", report.download, name="report-file"),
 ]
+of_a_diagnosis = [
+    path("", diagnosis.questions, name="diagnosis"),
+    path("start/", diagnosis.diagnose, name="diagnose"),
+    path("remedy/", diagnosis.remedy, name="remedy"),
+    path("samples/", diagnosis.samples, name="inspections"),
+    path("samples/<int:inspection>/", diagnosis.sample, name="inspection"),
+    path("samples/<int:inspection>/correct/", diagnosis.correct, name="correct"),
+]
 of_a_project: list[URLPattern | URLResolver] = [
     path("heatmaps/", include(of_heatmaps)),
+    path("runs/text/<int:pk>/diagnosis/", include(of_a_diagnosis)),
     path("maps/", maps.maps, name="maps"),
     path("maps/<int:pk>/", maps.glyph_map, name="map"),
     path("maps/<int:pk>/layout.json", maps.map_file),

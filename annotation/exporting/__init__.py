@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -97,19 +98,27 @@ def export_for_download(progress: Progress, project: int, format: str, site: str
 def export_project(
     project: Project, format: str, out: Path, progress: Progress, site: str = "", published_at: str = ""
 ) -> Json:
-    """`out` is a new or empty folder, or the name of a new zip. A single table may also go to a `.csv`."""
+    export = export_of(project, part(progress, 0, 0.8 if out.suffix.lower() == ".zip" else 1), site, published_at)
+    with written_whole(out) as folder:
+        FORMATS[format].write(project, export, folder)
+        if not any(folder.iterdir()):
+            raise Refusal(f"This project has nothing to export as {FORMATS[format].title.lower()} yet.")
+        progress(0.8, "Packing")
+    notes = [f"Left out: {count:,} {what}." for what, count in export.left_out.items()]
+    return {"format": format, "glyphs": export.glyphs, "notes": notes}
+
+
+@contextmanager
+def written_whole(out: Path) -> Iterator[Path]:
+    """A folder to fill. It becomes `out`: a new or empty folder, a new zip or, for a single table, a `.csv`."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise Refusal(f"{out} is there already. Name a new file or an empty folder.")
     out.parent.mkdir(parents=True, exist_ok=True)
-    zipped = out.suffix.lower() == ".zip"
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
         (folder := Path(scratch) / "files").mkdir()
-        export = _export_of(project, part(progress, 0, 0.8 if zipped else 1), site, published_at)
-        FORMATS[format].write(project, export, folder)
-        if not (written := list(folder.iterdir())):
-            raise Refusal(f"This project has nothing to export as {FORMATS[format].title.lower()} yet.")
-        if zipped:
-            progress(0.8, "Packing")
+        yield folder
+        written = list(folder.iterdir())
+        if out.suffix.lower() == ".zip":
             _zip(folder, Path(scratch) / "zip").rename(out)
         elif out.suffix.lower() == ".csv":
             if [path.suffix for path in written] != [".csv"]:
@@ -120,11 +129,9 @@ def export_project(
                 shutil.move(path, out)
         else:
             folder.rename(out)
-    notes = [f"Left out: {count:,} {what}." for what, count in export.left_out.items()]
-    return {"format": format, "glyphs": export.glyphs, "notes": notes}
 
 
-def _export_of(project: Project, progress: Progress, site: str, published_at: str) -> Export:
+def export_of(project: Project, progress: Progress, site: str = "", published_at: str = "") -> Export:
     signs, total = sign_records(project), project.pages.count()
 
     def records() -> Iterator[PageRecord]:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from training.engine.checkpoints import Tensors
+from training.engine.handwriting.recipes import TextRecipe
 from training.engine.muon import Muon
 from training.engine.recipes import Recipe
 
@@ -29,7 +30,7 @@ def rate_share(schedule: str, done: float, validation_losses: Sequence[float]) -
 
 
 class Optimiser:
-    def __init__(self, network: nn.Module, recipe: Recipe) -> None:
+    def __init__(self, network: nn.Module, recipe: Recipe | TextRecipe) -> None:
         self._network = network
         self._recipe = recipe
         # A convolution of the image itself has too few inputs for all its filters to be orthogonal.

@@ -7,9 +7,8 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from annotation.crops import crop, mask
+from annotation.crops import mask
 from annotation.geometry import Box, Region
-from annotation.models import Page
 
 
 def line_height(lines: Sequence[Region]) -> float:
@@ -23,18 +22,18 @@ def around(lines: Sequence[Region]) -> Region:
     return shapely.union_all(lines).buffer(reach, join_style="mitre").buffer(-reach, join_style="mitre")
 
 
-def box_on(page: Page, region: Region) -> Box | None:
+def box_within(size: tuple[int, int], region: Region) -> Box | None:
     if region.is_empty:
         return None
     left, top, right, bottom = region.bounds
     left, top = max(math.floor(left), 0), max(math.floor(top), 0)
-    width, height = min(math.ceil(right), page.width) - left, min(math.ceil(bottom), page.height) - top
+    width, height = min(math.ceil(right), size[0]) - left, min(math.ceil(bottom), size[1]) - top
     return Box(left, top, width, height) if min(width, height) >= 2 else None
 
 
-def cut(page: Page, region: Region, box: Box) -> Image.Image:
+def cut(page: Image.Image, region: Region, box: Box) -> Image.Image:
     """In grey, with bare paper in place of what lies outside the region."""
-    pixels, inside = np.array(crop(page, box).convert("L")), mask(region, box)
+    pixels, inside = np.array(page.crop(box.corners).convert("L")), mask(region, box)
     if inside.any():
         pixels[~inside] = np.median(pixels[inside])
     return Image.fromarray(pixels)

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from PIL import Image
 
 from annotation.images import to_jpeg
+from annotation.text_lines import is_about_glyphs
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.charts import bar_chart
 from glyphlab.files import jpeg_response
@@ -19,9 +20,11 @@ from training.engine.plan import plan_framing, plan_training
 from training.engine.presets import PRESETS
 from training.engine.recipes import INPUTS
 from training.forms import DatasetForm, RunsForm
+from training.handwriting.forms import TextDatasetForm
+from training.handwriting.selecting import transcribed_regions
 from training.models import Dataset
 from training.recipe_fields import choices
-from training.runs import plan_run, runs_of
+from training.runs import glyph_datasets, plan_run, runs_of
 from training.selecting import SIDES
 from training.stored import samples_of
 
@@ -35,12 +38,17 @@ def datasets(request: MemberRequest, project: Project) -> HttpResponse:
         job = plan_dataset(project, form.cleaned_data["name"], form.selection())
         send(job)
         return redirect(job)
-    return render(request, "training/datasets.html", {"datasets": project.datasets.order_by("-pk"), "form": form})
+    context = {
+        "datasets": project.datasets.order_by("-pk"),
+        "form": form if is_about_glyphs(project) else None,
+        "text_form": transcribed_regions(project).exists() and TextDatasetForm(initial=form.initial, auto_id="text_%s"),
+    }
+    return render(request, "training/datasets.html", context)
 
 
 @project_view
 def dataset(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    dataset = get_object_or_404(project.datasets, pk=pk)
+    dataset = get_object_or_404(glyph_datasets(project), pk=pk)
     form = RunsForm(dataset, request.POST or None)
     if form.is_valid():
         for preset in form.cleaned_data["recipes"]:
@@ -73,7 +81,7 @@ class ViewForm(forms.Form):
 
 @project_view
 def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    dataset, form = get_object_or_404(project.datasets, pk=pk), ViewForm(request.GET)
+    dataset, form = get_object_or_404(glyph_datasets(project), pk=pk), ViewForm(request.GET)
     framing, rows = form.framing(dataset), dataset.samples.select_related("outline")
     if side := form.cleaned_data.get("side"):
         rows = rows.filter(side=SIDES[side])
@@ -92,7 +100,7 @@ def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @project_view
 def sample(request: MemberRequest, project: Project, pk: int, index: int) -> HttpResponse:
     """The stored crop; or, where the address names a preset, the square that its model sees."""
-    dataset = get_object_or_404(project.datasets, pk=pk)
+    dataset = get_object_or_404(glyph_datasets(project), pk=pk)
     if index >= len(crops := samples_of(dataset).crops):
         raise Http404
     pixels = ViewForm(request.GET).framing(dataset).squares([crops[index]])[0] if request.GET else crops[index]

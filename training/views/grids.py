@@ -12,6 +12,7 @@ from glyphlab.models import Job, Project
 from training.forms import GridForm
 from training.grids import Axes, count_runs, expected_seconds, grid_table, plan_grid, starting_points
 from training.models import Grid
+from training.runs import glyph_datasets
 
 _RUNS_OFFERED = 200
 MEASURES = {"top1": "Top-1", "top5": "Top-5", "class_average": "Class average", "oversampled_top1": "Oversampled test"}
@@ -23,7 +24,7 @@ def _grid(project: Project, pk: int) -> Grid:
 
 @project_view
 def new_grid(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    dataset, form = get_object_or_404(project.datasets, pk=pk), GridForm(request.POST or None)
+    dataset, form = get_object_or_404(glyph_datasets(project), pk=pk), GridForm(request.POST or None)
     earlier = [(run.pk, f"{run}, on {run.dataset}") for run in starting_points(dataset)[:_RUNS_OFFERED]]
     form.fields["earlier"].widget = forms.Select(choices=[("", "No run"), *earlier])
     axes = form.axes() if form.is_valid() else None if form.is_bound else Axes(["residual"], ["scratch"])

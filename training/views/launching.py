@@ -14,7 +14,7 @@ from training.engine.recipes import Recipe
 from training.forms import LaunchForm, RecipeForm
 from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
 from training.recipe_forms import recipe_from
-from training.runs import plan_run, runs_of
+from training.runs import glyph_datasets, plan_run, runs_of
 
 
 def _starting_recipe(request: MemberRequest, project: Project) -> Recipe:
@@ -31,7 +31,7 @@ def _starting_recipe(request: MemberRequest, project: Project) -> Recipe:
 @project_view
 def recipe(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     """The form posts here both to launch, and to learn how long the run would take."""
-    dataset = get_object_or_404(project.datasets, pk=pk)
+    dataset = get_object_or_404(glyph_datasets(project), pk=pk)
     data = request.POST if "model" in request.POST else None
     start = _starting_recipe(request, project)
     form, launch = RecipeForm(data, initial=asdict(start)), LaunchForm(data)

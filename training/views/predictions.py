@@ -8,12 +8,12 @@ from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, go_back, project_view
 from glyphlab.downloads import csv_download
-from glyphlab.errors import Refusal
 from glyphlab.files import stored_picture
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training import predictions
+from training.handwriting import transcribing
 from training.models import Prediction, Run
 from training.views.runs import finished_run
 
@@ -43,10 +43,7 @@ def doubts(request: MemberRequest, project: Project, pk: int) -> HttpResponseBas
 def predict(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     run = finished_run(project, pk)
     if request.method == "POST":
-        uploads = request.FILES.getlist("images")
-        if sum(upload.size or 0 for upload in uploads) > predictions.MOST_BYTES:
-            raise Refusal(f"Together the images may have at most {predictions.MOST_BYTES // 10**6} MB.")
-        send(predictions.plan_image_predictions(run, [(str(upload.name), upload.read()) for upload in uploads]))
+        send(predictions.plan_image_predictions(run, request.FILES.getlist("images")))
         return redirect("training:predict", project.slug, pk)
     job = project.jobs.filter(function=predictions.OF_IMAGES, arguments__run=pk).order_by("pk").last()
     return render(request, "training/predict.html", {"run": run, "job": job, "most": predictions.MOST_IMAGES})
@@ -54,7 +51,8 @@ def predict(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_view
 def uploaded_image(request: MemberRequest, project: Project, pk: int, job: int, index: int) -> HttpResponseBase:
-    images = get_object_or_404(project.jobs, pk=job, function=predictions.OF_IMAGES).arguments["images"]
+    functions = predictions.OF_IMAGES, transcribing.OF_IMAGES
+    images = get_object_or_404(project.jobs, pk=job, function__in=functions).arguments["images"]
     if index >= len(images):
         raise Http404
     return stored_picture(images[index][1])

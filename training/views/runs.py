@@ -4,15 +4,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, project_view
-from glyphlab.charts import line_chart
 from glyphlab.downloads import attachment
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
+from training.curves import curve
+from training.handwriting.runs import text_runs
 from training.models import Grid, Run
 from training.recipe_fields import as_toml
 from training.recipe_forms import RecipeForm
-from training.runs import resume_run, runs_of, trained
+from training.runs import all_runs, resume_run, runs_of, trained
 
 _MOST_SHOWN_LIVE = 6
 
@@ -21,17 +22,16 @@ def finished_run(project: Project, pk: int) -> Run:
     return get_object_or_404(trained(runs_of(project)), pk=pk)
 
 
-def _curve(run: Run, measure: str) -> str:
-    series = {side: [epoch[f"{side}_{measure}"] for epoch in run.epochs] for side in ("train", "validation")}
-    return line_chart([epoch["number"] for epoch in run.epochs], series, x_label="Epoch", y_label=measure.capitalize())
-
-
 @project_view
 def runs(request: MemberRequest, project: Project) -> HttpResponse:
-    unfinished = runs_of(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")
+    unfinished = all_runs(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")
     context = {
         "runs": page_of(request, runs_of(project).defer("epochs"), 50),
-        "active": [(run, _curve(run, "accuracy") if run.epochs else "") for run in unfinished[:_MOST_SHOWN_LIVE]],
+        "text_runs": page_of(request, text_runs(project).defer("epochs"), 50),
+        "active": [
+            (run, curve(run, "cer" if run.dataset.of_text else "accuracy") if run.epochs else "")
+            for run in unfinished[:_MOST_SHOWN_LIVE]
+        ],
         "dataset": project.datasets.order_by("pk").last(),
         "grids": Grid.objects.filter(dataset__project=project).select_related("dataset").order_by("-pk"),
     }
@@ -41,7 +41,7 @@ def runs(request: MemberRequest, project: Project) -> HttpResponse:
 @project_view
 def run(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     run = get_object_or_404(runs_of(project), pk=pk)
-    curves = {measure: _curve(run, measure) for measure in ("accuracy", "loss") if run.epochs}
+    curves = {measure: curve(run, measure) for measure in ("accuracy", "loss") if run.epochs}
     recipe = RecipeForm(initial=run.recipe)
     return render(request, "training/run.html", {"run": run, "curves": curves, "recipe": recipe})
 
@@ -56,10 +56,10 @@ def resume(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_view
 def model_file(request: MemberRequest, project: Project, pk: int) -> FileResponse:
-    file = default_storage.open(finished_run(project, pk).file)
+    file = default_storage.open(get_object_or_404(trained(all_runs(project)), pk=pk).file)
     return FileResponse(file, as_attachment=True, filename=f"run-{pk}{'-synthetic' * project.synthetic}.safetensors")
 
 
 @project_view
 def recipe_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return attachment(f"run-{pk}.toml", "application/toml", as_toml(get_object_or_404(runs_of(project), pk=pk).recipe))
+    return attachment(f"run-{pk}.toml", "application/toml", as_toml(get_object_or_404(all_runs(project), pk=pk).recipe))

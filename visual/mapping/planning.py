@@ -8,6 +8,7 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from training.models import Dataset, Run
+from training.runs import glyph_datasets
 from visual.forms import sign_code
 from visual.heatmaps import label_of, runs_to_explain
 
@@ -43,7 +44,7 @@ class MapForm(forms.Form):
         self.sources: dict[str, tuple[Dataset, Run | None, str]] = {}
         for run in runs_to_explain(project):
             self.sources[f"run-{run.pk}"] = run.dataset, run, ""
-        for dataset in project.datasets.order_by("-pk"):
+        for dataset in glyph_datasets(project).order_by("-pk"):
             self.sources |= {f"{name}-{dataset.pk}": (dataset, None, name) for name in DESCRIPTORS}
         field = self.fields["source"]
         assert isinstance(field, forms.ChoiceField)

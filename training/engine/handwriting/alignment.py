@@ -20,7 +20,7 @@ from training.engine.handwriting.texts import GAP, ROWS_APART
 
 ROW_STEP = 0.1  # the potential of moving by a row, where staying has 1
 _NEVER = -1e9  # in place of log 0, which would give NaN in differences
-_LEAST = 1e-30
+_LEAST = 1e-12  # no row is ruled out by more than this in one step, which keeps products within float32
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def align(
 
 
 class _Field:
-    """All the lines of a batch side by side. Tensors are columns × lines × rows × positions, and logarithms."""
+    """All the lines of a batch side by side. Tensors are columns × lines × positions × rows."""
 
     def __init__(self, scores: Tensor, texts: Sequence[Sequence[Sequence[int]]], placement: float) -> None:
         self.shape, device = scores.shape, scores.device
@@ -64,8 +64,8 @@ class _Field:
         self.classes = classes.to(device)
         self.last = torch.tensor([2 * len(line) for line in lines], device=device)
 
-        odds = (scores - scores[..., GAP, None])[self.owners].permute(2, 0, 1, 3)
-        self.odds = odds.gather(3, self.classes[None, :, None].expand(columns, -1, rows, -1))
+        odds = (scores - scores[..., GAP, None]).permute(2, 0, 3, 1)
+        self.odds = odds[:, self.owners[:, None], self.classes].contiguous()
         # How far each row lies from where the line would be, if the image's lines shared its height evenly.
         count, place = torch.tensor([(len(text), k) for text in texts for k in range(len(text))], device=device).T
         astray = (torch.arange(rows, device=device) + 0.5) * count[:, None] / rows - place[:, None] - 0.5
@@ -74,22 +74,28 @@ class _Field:
 
     def along_lines(self, from_columns: Tensor) -> Tensor:
         """Each variable's belief, by forward-backward on each line."""
-        own = self.odds + (self.prior + from_columns)[..., None]
+        logarithms = self.odds + (self.prior + from_columns)[:, :, None]
+        peaks = logarithms.amax(3)
+        own = logarithms.sub_(peaks[..., None]).clamp_min_(math.log(_LEAST)).exp_()
         positions, last = torch.arange(self.classes.shape[1], device=own.device), self.last[:, None]
         differs = self.classes != self.classes.roll(2, 1)  # a gap may be skipped between different characters only
         starts, ends = (positions <= 1) & (positions <= last), (positions <= last) & (positions >= last - 1)
         # Backward is forward on the mirror image, so one loop does both.
-        both = _forward(
-            torch.cat([own, own.flip(0, 3)], 1),
+        shapes, sizes = _forward(
+            torch.cat([own, own.flip(0, 2)], 1),
+            torch.cat([peaks, peaks.flip(0, 2)], 1),
             _allowed(torch.cat([starts, ends.flip(1)])),
             _allowed(torch.cat([differs, differs.roll(-2, 1).flip(1)])),
         )
-        forward, backward = both.chunk(2, 1)
-        return (own + forward + backward.flip(0, 3)).flatten(2).softmax(2).view(own.shape)
+        (forward, backward), (before, after) = shapes.chunk(2, 1), sizes.chunk(2, 1)
+        of_rows = (forward * backward.flip(0, 2)).mul_(own)
+        totals = of_rows.sum(3)
+        of_positions = (before + after.flip(0, 2) + peaks + totals.log()).softmax(2)
+        return of_rows.div_(totals[..., None]).clamp_min_(_LEAST).mul_(of_positions.clamp_min(_LEAST)[..., None])
 
     def along_columns(self, beliefs: Tensor, from_columns: Tensor) -> Tensor:
         """What the other lines of its column tell each variable about its row."""
-        from_line = (beliefs.sum(3).clamp_min(_LEAST).log() - from_columns).softmax(2)
+        from_line = (beliefs.sum(2).log() - from_columns).softmax(2)
         from_above, from_below = torch.ones_like(from_line), torch.ones_like(from_line)
         pairs = [(line - 1, line) for line, follows in enumerate(self.follows.tolist()) if follows]
         for upper, lower in pairs:
@@ -100,33 +106,46 @@ class _Field:
 
     def as_cells(self, beliefs: Tensor) -> Tensor:
         images, rows, columns, classes = self.shape
-        of_lines = beliefs.new_zeros(columns, len(self.owners), rows, classes)
-        of_lines.scatter_add_(3, self.classes[None, :, None].expand_as(beliefs), beliefs)
-        cells = beliefs.new_zeros(columns, images, rows, classes).index_add_(1, self.owners, of_lines)
+        places = (self.owners[:, None] * classes + self.classes).flatten()
+        cells = beliefs.new_zeros(columns, images * classes, rows).index_add_(1, places, beliefs.flatten(1, 2))
+        cells = cells.view(columns, images, classes, rows).permute(1, 3, 0, 2)
         cells[..., GAP] = 0
         taken = cells.sum(3, keepdim=True)
         cells /= taken.clamp_min(1)  # before convergence, two lines may claim one cell
         cells[..., GAP] = (1 - taken[..., 0]).clamp_min(0)
-        return cells.permute(1, 2, 0, 3)
+        return cells
 
 
 def _allowed(where: Tensor) -> Tensor:
-    return torch.where(where, 0.0, _NEVER)[:, None]
+    return torch.where(where, 0.0, _NEVER)
 
 
-def _forward(own: Tensor, starts: Tensor, skips: Tensor) -> Tensor:
-    """The message that reaches each column from its left."""
-    messages = torch.empty_like(own)
-    messages[0] = starts
-    _, lines, rows, positions = own.shape
-    sent = own.new_full((lines, rows, positions + 2), _NEVER)
-    read_on = own.new_full((lines, rows + 2, positions), _NEVER)
+def _forward(own: Tensor, peaks: Tensor, starts: Tensor, skips: Tensor) -> tuple[Tensor, Tensor]:
+    """The message that reaches each column from its left.
+
+    Positions differ by far more than a float can hold, and rows do not. So each position has a size, which is a
+    logarithm, and a shape over the rows, which is not. That is several times quicker than logarithms throughout.
+    """
+    _, lines, positions, rows = own.shape
+    shapes, sizes = torch.ones_like(own), torch.empty_like(peaks)
+    sizes[0] = starts
+    apart = (torch.arange(rows, device=own.device)[:, None] - torch.arange(rows, device=own.device)).abs()
+    moves = torch.where(apart <= 1, ROW_STEP**apart, _LEAST)
+    sent, sent_size = own.new_ones(lines, positions + 2, rows), own.new_full((lines, positions + 2), _NEVER)
+    # Views of what each position hears from: the one before last, the last, and itself.
+    heard, heard_sizes = sent.unfold(1, positions, 1).transpose(2, 3).unbind(1), sent_size.unfold(1, positions, 1)
+    ways = functional.pad(skips[:, None], (0, 0, 0, 2))
     for column in range(len(own) - 1):
-        torch.add(messages[column], own[column], out=sent[..., 2:])
-        torch.logaddexp(torch.logaddexp(sent[..., 2:], sent[..., 1:-1]), sent[..., :-2] + skips, out=read_on[:, 1:-1])
-        moved = torch.logaddexp(read_on[:, :-2], read_on[:, 2:]).add_(math.log(ROW_STEP))
-        torch.logaddexp(read_on[:, 1:-1], moved, out=messages[column + 1])
-    return messages
+        product = shapes[column] * own[column]
+        total = product.sum(2)
+        torch.div(product, total[..., None], out=heard[2]).clamp_min_(_LEAST)
+        sent_size[:, 2:] = total.log_().add_(sizes[column]).add_(peaks[column])
+        offers = heard_sizes + ways
+        largest = torch.amax(offers, 1, out=sizes[column + 1])
+        weights = offers.sub_(largest[:, None]).clamp_min_(math.log(_LEAST)).exp_()[..., None].unbind(1)
+        read_on = (heard[0] * weights[0]).addcmul_(heard[1], weights[1]).addcmul_(heard[2], weights[2])
+        torch.matmul(read_on, moves, out=shapes[column + 1])
+    return shapes, sizes
 
 
 def _room_after(weights: Tensor) -> Tensor:

@@ -6,9 +6,17 @@ import numpy as np
 
 from training.engine.handwriting.texts import GAP
 
-_ROW_STEP_PRICE = 0.25  # in characters gained
-_FEWEST_CHARACTERS = 0.6
-_STRAY = 3  # a line of fewer characters that touches a longer one is taken for its ascenders or descenders
+_FAINTEST = 0.15  # the least probability of holding a character, for a cell to count
+_STALE = 30  # columns since its last cell, after which a line has probably ended
+_MEMORY = 8  # a line's row follows about this many of its last cells
+_FEWEST_CELLS, _STRAY = 0.6, 4  # a line needs the first, and close to a longer line the second
+
+
+@dataclass(eq=False)
+class _Track:
+    row: float
+    column: int  # of its last cell
+    cells: dict[tuple[int, int], float]
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,14 @@ def decode(probabilities: np.ndarray, alphabet: str, *, one_line: bool, rows_a_l
         lines = [_read(odds, np.ones(odds.shape[:2], bool), alphabet)]
     else:
         lines = [_read(odds, band, alphabet) for band in _bands(1 - probabilities[..., GAP], rows_a_line)]
-    return sorted((line for line in lines if line.text), key=lambda line: line.rows.mean())
+    return _from_the_top([line for line in lines if line.text])
+
+
+def _from_the_top(lines: list[Line]) -> list[Line]:
+    """By height, once the slope that they share is taken out."""
+    across = [line.columns - line.columns.mean() for line in lines]
+    slope = sum(x @ line.rows for x, line in zip(across, lines, strict=True)) / max(sum(x @ x for x in across), 1)
+    return sorted(lines, key=lambda line: (line.rows - slope * line.columns).mean())
 
 
 def _read(odds: np.ndarray, band: np.ndarray, alphabet: str) -> Line:
@@ -49,36 +64,32 @@ def _read(odds: np.ndarray, band: np.ndarray, alphabet: str) -> Line:
 
 
 def _bands(written: np.ndarray, rows_a_line: float) -> list[np.ndarray]:
-    """The cells of each line. The path across that meets most characters is one; take it away and look again."""
-    left, rows, bands = written * (written > 0.1), np.arange(len(written))[:, None], []
-    reach = max(int(rows_a_line / 3), 1) if rows_a_line >= 3 else 0
-    taken = np.zeros(written.shape, bool)
-    while len(bands) < len(written):
-        path = _richest_path(np.where(taken, -_ROW_STEP_PRICE, left))
-        band = (abs(rows - path) <= reach) & ~taken
-        if left[band].sum() < _FEWEST_CHARACTERS:
-            break
-        distances = [np.average(abs(path - other), weights=(left * band).sum(0)) for other, _ in bands]
-        if distances and min(distances) < 0.6 * rows_a_line and left[band].sum() < _STRAY:
-            bands[int(np.argmin(distances))][1][band] = True
-        else:
-            bands.append((path, band))
-        taken |= band
-    return [band for _, band in bands]
+    """The cells of each line. Going from left to right, a written cell joins the nearest line or begins a new one."""
+    tracks: list[_Track] = []
+    for column, row in np.argwhere(written.T > _FAINTEST).tolist():
+        near = [track for track in tracks if abs(track.row - row) <= max(rows_a_line / 2, 1)]
+        if not near:
+            tracks += (near := [_Track(row, column, {})])
+        # On a sloping page, a long line reaches the row where a shorter one ended.
+        track = min(
+            near, key=lambda each: abs(each.row - row) + min((column - each.column) / _STALE, 1) * rows_a_line / 2
+        )
+        track.cells[row, column], track.column = (weight := float(written[row, column])), column
+        track.row += (row - track.row) * weight / min(sum(track.cells.values()), _MEMORY)
+    bands = []
+    for track in tracks:
+        if sum(track.cells.values()) >= _FEWEST_CELLS and not _is_stray(track, tracks, rows_a_line):
+            bands.append(np.zeros(written.shape, bool))
+            bands[-1][tuple(zip(*track.cells, strict=True))] = True
+    return bands
 
 
-def _richest_path(gains: np.ndarray) -> np.ndarray:
-    """A row for each column, moving by at most one at a time (Viterbi)."""
-    rows, columns = gains.shape
-    totals = np.full((columns, rows + 2), -np.inf)
-    totals[0, 1:-1] = gains[:, 0]
-    for column in range(1, columns):
-        before = totals[column - 1]
-        moved = np.maximum(before[:-2], before[2:]) - _ROW_STEP_PRICE
-        totals[column, 1:-1] = np.maximum(before[1:-1], moved) + gains[:, column]
-    path, prices = np.empty(columns, int), np.array([_ROW_STEP_PRICE, 0, _ROW_STEP_PRICE])
-    path[-1] = totals[-1].argmax() - 1
-    for column in range(columns - 1, 0, -1):
-        row = path[column]
-        path[column - 1] = row - 1 + (totals[column - 1, row : row + 3] - prices).argmax()
-    return path
+def _is_stray(track: _Track, tracks: list[_Track], rows_a_line: float) -> bool:
+    """A few marks close to a longer line, as its ascenders and descenders can cause."""
+    if (weight := sum(track.cells.values())) >= _STRAY:
+        return False
+    longer = [cell for other in tracks if sum(other.cells.values()) > 3 * weight for cell in other.cells]
+    if not longer:
+        return False
+    rows, columns = abs(np.array(longer) - np.mean(list(track.cells), axis=0)).T
+    return bool(rows[columns.argmin()] < 0.7 * rows_a_line or ((rows < 0.7 * rows_a_line) & (columns < 10)).any())

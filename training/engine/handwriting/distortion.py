@@ -35,7 +35,7 @@ def _other_hand(image: np.ndarray, line_height: int, strength: float, random: np
 
 
 def _other_pen(image: np.ndarray, line_height: int, strength: float, random: np.random.Generator) -> np.ndarray:
-    nib = np.ones(random.permutation([2, random.integers(1, 3)]), np.uint8)
+    nib = np.ones(((2, 1), (1, 2), (2, 2), (2, 2))[random.integers(4)], np.uint8)
     broader = random.uniform(-0.6, 0.8) * min(strength, 1)
     image = cv2.addWeighted(
         image, 1 - abs(broader), (cv2.dilate if broader > 0 else cv2.erode)(image, nib), abs(broader), 0

@@ -1,7 +1,6 @@
 """Training: from passages and a recipe to a recogniser."""
 
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -45,13 +44,13 @@ class Phase:
 class TextEpoch:
     number: int  # from 1, through all phases
     trained_with: str
+    steps: int
     loss: float
     train_cer: float
     train_wer: float
     validation_cer: float | None
     validation_wer: float | None
     converged: float | None  # the share of the steps whose belief propagation did
-    seconds: float
 
 
 def train(
@@ -75,7 +74,7 @@ def train(
             optimiser.restore(dict(resume.tensors["optimiser"]))
     plan = [(phase, epoch) for phase in phases for epoch in range(phase.epochs)]
     for number, (phase, epoch) in enumerate(plan[done:], done + 1):
-        began, random = time.monotonic(), np.random.default_rng([seed, number])
+        random = np.random.default_rng([seed, number])
         torch.manual_seed(int(random.integers(2**63)))
         recogniser.network.train()
         batches, losses, converged = _batches(phase.training, recipe.batch_size, random), [], []
@@ -87,13 +86,13 @@ def train(
             converged.append(settled)
         if not math.isfinite(mean_loss := float(torch.stack(losses).mean())):
             raise Refusal("Training diverged: its loss is no longer a number. Try again with a lower learning rate.")
-        on_training = _error_rates(recogniser, phase.training, phase.loss, _LINES_WATCHED["train"])
-        on_validation = _error_rates(recogniser, phase.validation, phase.loss, _LINES_WATCHED["validation"])
+        cer, wer = _error_rates(recogniser, phase.training, phase.loss, _LINES_WATCHED["train"])
+        validated = _error_rates(recogniser, phase.validation, phase.loss, _LINES_WATCHED["validation"])
+        other_cer, other_wer = validated if phase.validation else (None, None)
         share = float(np.mean(converged)) if phase.loss == "mdcc" else None
-        rates = (*on_training, *(on_validation if phase.validation else (None, None)))
         tensors = {"weights": recogniser.network.state_dict(), "optimiser": optimiser.state()}
         yield (
-            TextEpoch(number, phase.loss, mean_loss, *rates, share, time.monotonic() - began),
+            TextEpoch(number, phase.loss, len(batches), mean_loss, cer, wer, other_cer, other_wer, share),
             Checkpoint(tensors, recogniser.description() | {"epoch": number}),
         )
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_MIRRORS = ([], [-1], [-2], [-2, -1])  # each brings another corner to the top left
+_MIRRORS: tuple[list[int], ...] = ([], [-1], [-2], [-2, -1])  # each brings another corner to the top left
 _GATES = 5  # input, forget above, forget left, output, and the new content
 # Two forget gates can together exceed 1, and the state would then grow without bound along the diagonals.
 STATE_LIMIT = 20.0

@@ -6,6 +6,7 @@ NETWORKS = {"convolutional": "convolutional network", "mdlstm": "MDLSTM, as in t
 LOSSES = {"ctc": "lines, with CTC", "mdcc": "paragraphs, with MDCC"}
 CELL_SIDES = (2, 4, 8, 16, 32)
 MDLSTM_CELL = 18  # its three subsamplings together
+_EPOCHS, _CHARACTERS = 50, 10_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class TextRecipe:
     @property
     def title(self) -> str:
         return f"{'MDLSTM' if self.network == 'mdlstm' else 'Convolutional'} on {LOSSES[self.loss]}"
+
+
+def with_epochs(recipe: TextRecipe, characters: int) -> TextRecipe:
+    """Its open numbers of epochs settled for a training side of so many characters. A larger set needs fewer."""
+    usual = min(max(round(_EPOCHS * (_CHARACTERS / max(characters, 1)) ** 0.5), 10), 200)
+    on_lines = usual if recipe.pretraining_epochs is None else recipe.pretraining_epochs
+    epochs = recipe.epochs or (usual // 2 if on_lines else usual)
+    return replace(recipe, epochs=epochs, pretraining_epochs=on_lines)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image
+from PIL import Image, ImageOps
+from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from training.engine.checkpoints import Checkpoint
@@ -18,7 +19,8 @@ from training.engine.handwriting.networks import build_network
 from training.engine.handwriting.recipes import TextRecipe
 
 _SMALLEST_WRITING, _SIZE_STEP = 10, 1.5  # line heights that are tried, in the image's pixels
-_MOST_CELLS_ACROSS, _TRIAL_WINDOW = 2000, (6, 20)  # the window is in line heights, down and across
+_MOST_HEIGHTS_ACROSS, _TRIAL_WINDOW = 200, (5, 16)  # the window is in line heights, down and across
+_TRIAL_ZOOMS, _FEW_CHARACTERS, _EQUALLY_WELL = (0.95, 1.05), 10, 0.06
 
 
 @dataclass
@@ -80,27 +82,34 @@ class Recogniser:
         return self.decode(self.scores(ink).softmax(2), one_line=one_line)
 
     def line_height_of(self, grey: np.ndarray) -> float:
-        """The size of the writing, found by trial: the one at which the most characters are read with certainty."""
-        least = max(
-            _SMALLEST_WRITING, grey.shape[1] * self.recipe.line_height / self.recipe.cell[1] / _MOST_CELLS_ACROSS
-        )
+        """The size of the writing, found by trial."""
+        least = max(_SMALLEST_WRITING, grey.shape[1] / _MOST_HEIGHTS_ACROSS)
         steps = max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1)
         evidence = {size: self._legibility(grey, size) for size in least * _SIZE_STEP ** np.arange(steps)}
         for step in (_SIZE_STEP**0.5, _SIZE_STEP**0.25):
             best = max(evidence, key=evidence.__getitem__)
             evidence |= {size: self._legibility(grey, size) for size in (best / step, best * step)}
-        return float(max(evidence, key=evidence.__getitem__))
+        # A range of sizes reads about equally well, and its middle is safer than its highest point.
+        weights = np.exp(np.array(list(evidence.values())) / _EQUALLY_WELL)
+        return math.exp(np.average(np.log(list(evidence)), weights=weights))
 
     def _legibility(self, grey: np.ndarray, line_height: float) -> float:
-        """Sure characters less doubtful ones, in the middle of the image, and scaled up to the whole of it."""
-        height, width = (
-            min(side, round(line_height * most)) for side, most in zip(grey.shape, _TRIAL_WINDOW, strict=True)
-        )
+        """Of the middle of the image. A network can be sure of nonsense, but a slight zoom changes which nonsense."""
+        height, width = np.minimum(grey.shape, np.multiply(_TRIAL_WINDOW, line_height).astype(int))
         top, left = (grey.shape[0] - height) // 2, (grey.shape[1] - width) // 2
-        lines = self.read(self.ink(grey[top : top + height, left : left + width], line_height), one_line=False)
-        return sum(float((line.certainties - 0.8).sum()) for line in lines) * grey.size / (height * width)
+        window = grey[top : top + height, left : left + width]
+        near, far = (self.read(self.ink(window, line_height * zoom), one_line=False) for zoom in _TRIAL_ZOOMS)
+        certainties = np.concatenate([[], *(line.certainties for line in near + far)])
+        disagreement = Levenshtein.distance(as_text(near), as_text(far))
+        return float(((certainties**2).sum() - 2 * disagreement) / (len(certainties) + _FEW_CHARACTERS))
+
+    def read_scan(self, grey: np.ndarray) -> tuple[list[Line], float]:
+        """Its lines, and their height in its pixels."""
+        height = self.line_height_of(grey)
+        one_line = self.recipe.loss == "ctc" and grey.shape[0] < 2 * height
+        return self.read(self.ink(grey, height), one_line=one_line), height
 
     def transcribe(self, image: Image.Image | str | Path) -> str:
         """A line, a paragraph or a column of text, scanned at any resolution."""
-        grey = np.asarray((image if isinstance(image, Image.Image) else Image.open(image)).convert("L"))
-        return as_text(self.read(self.ink(grey, self.line_height_of(grey)), one_line=False))
+        upright = image if isinstance(image, Image.Image) else ImageOps.exif_transpose(Image.open(image))
+        return as_text(self.read_scan(np.asarray(upright.convert("L")))[0])

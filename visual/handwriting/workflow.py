@@ -1,0 +1,193 @@
+"""A diagnosis as the researcher works through it: proposals, their own answers, and what follows from both."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet, Sum
+from django.db.models.functions import Length
+
+from annotation.text_lines import correct_line, describe_region
+from glyphlab.errors import Refusal
+from glyphlab.jobs.queueing import create_job
+from glyphlab.models import Job
+from training.engine.handwriting.recipes import TextRecipe
+from training.engine.samples import TEST, TRAIN, VALIDATION
+from training.handwriting.forms import TextRecipeForm
+from training.handwriting.runs import plan_text_run, same_network
+from training.models import Run, TextSample
+from visual.handwriting import questions, sources
+from visual.handwriting.questions import QUESTIONS, Proposal
+from visual.handwriting.sources import SOURCES, SampleAnswers, Source
+from visual.models import Diagnosis, Inspection
+
+INSPECT = "visual.handwriting.inspecting.inspect"
+TRY_LINES = "E"  # stands beside the sources, for the run that question E asks for
+_SAMPLES_ASKED_ABOUT = 5
+
+
+def _require_weights(run: Run) -> None:
+    if run.job and run.job.active:
+        raise Refusal(f"{run} is still training. Pause it, or wait for its end.")
+    if not (run.file or run.checkpoint):
+        raise Refusal(f"{run} has not finished an epoch, so there is nothing to look at.")
+
+
+def plan_diagnosis(run: Run) -> Job:
+    _require_weights(run)
+    return create_job(run.dataset.project, f"Diagnose {run}", INSPECT, run=run.pk)
+
+
+@dataclass(frozen=True)
+class Answered:
+    letter: str
+    question: questions.Question
+    proposal: Proposal
+    own: str  # the researcher's, if they gave one
+
+    @property
+    def answer(self) -> str:
+        return self.own or self.proposal.answer
+
+    @property
+    def label(self) -> str:
+        return self.question.options.get(self.answer, "")
+
+
+def _answered(proposals: Mapping[str, Proposal], own: Mapping[str, str]) -> list[Answered]:
+    return [Answered(letter, QUESTIONS[letter], each, own.get(letter, "")) for letter, each in proposals.items()]
+
+
+def about_the_run(diagnosis: Diagnosis) -> list[Answered]:
+    run, inspections = diagnosis.run, diagnosis.inspections
+    epochs = run.epochs[: diagnosis.epoch]
+    last_phase = [epoch for epoch in epochs if epoch["trained_with"] == epochs[-1]["trained_with"]]
+    cers = {"training": _cer(inspections.filter(sample__side=TRAIN))}
+    cers["validation"] = _cer(inspections.filter(sample__side=VALIDATION))
+    training = list(inspections.filter(sample__side=TRAIN).values_list("cer", flat=True))
+    return _answered(questions.about_the_run(last_phase, cers, training, _cer_on_lines(run)), diagnosis.answers)
+
+
+def _cer(inspections: QuerySet[Inspection]) -> float:
+    sums = inspections.aggregate(edits=Sum(F("cer") * Length("sample__text")), length=Sum(Length("sample__text")))
+    return float(sums["edits"] / sums["length"]) if sums["length"] else 1.0
+
+
+def _cer_on_lines(run: Run) -> float | None:
+    """The best that this network has done with CTC on this dataset, in this run or another."""
+    alike = (other for other in run.dataset.runs.all() if same_network(other.recipe, run.recipe))
+    return min((e["train_cer"] for other in alike for e in other.epochs if e["trained_with"] == "ctc"), default=None)
+
+
+def about_a_sample(inspection: Inspection, counts: Mapping[str, int]) -> list[Answered]:
+    proposals = questions.about_a_sample(inspection.sample.text, inspection.transcription, inspection.facts, counts)
+    return _answered(proposals, inspection.answers)
+
+
+def training_counts(run: Run) -> dict[str, int]:
+    return {sign["code"]: sign["train"] for sign in run.dataset.signs}
+
+
+def samples_asked_about(diagnosis: Diagnosis) -> list[Inspection]:
+    """The worst of training, those with a word at fault, and any that the researcher has answered for."""
+    aligned = diagnosis.inspections.exclude(facts={}).select_related("sample").defer("heat").order_by("-cer", "pk")
+    worst = aligned.filter(sample__side=TRAIN, cer__gt=0)[:_SAMPLES_ASKED_ABOUT]
+    suspect = aligned.exclude(Q(mended="") | Q(sample__side=TEST))[:_SAMPLES_ASKED_ABOUT]
+    return list(dict.fromkeys([*suspect, *worst, *aligned.exclude(answers={})]))
+
+
+def answer(subject: Diagnosis | Inspection, given: Mapping[str, Any]) -> None:
+    """An empty answer gives way to the proposal again."""
+    letters = questions.OF_THE_RUN if isinstance(subject, Diagnosis) else questions.OF_A_SAMPLE
+    answers = subject.answers | {letter: given[letter] for letter in letters if letter in given}
+    if odd := [letter for letter, each in answers.items() if each and each not in QUESTIONS[letter].options]:
+        raise Refusal(f"Question {odd[0]} takes one of: {', '.join(QUESTIONS[odd[0]].options)}.")
+    subject.answers = {letter: each for letter, each in answers.items() if each}
+    subject.save(update_fields=["answers"])
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    source: Source
+    because: str
+    changes: list[str]  # that its remedy makes to the recipe
+    samples: list[Inspection]  # whose transcriptions to check
+
+
+@dataclass(frozen=True)
+class Walk:
+    of_the_run: list[Answered]
+    asked: str
+    of_samples: list[tuple[Inspection, list[Answered]]]
+    tallies: dict[str, Counter[str]]
+    findings: list[Finding]
+
+
+def walk(diagnosis: Diagnosis) -> Walk:
+    of_the_run, counts = about_the_run(diagnosis), training_counts(diagnosis.run)
+    of_samples = [(each, about_a_sample(each, counts)) for each in samples_asked_about(diagnosis)]
+    answers = {each.letter: each.answer for each in of_the_run}
+    evidence = {
+        inspection: SampleAnswers(
+            {a.letter: a.answer for a in own}, inspection.facts["converged"], bool(inspection.mended)
+        )
+        for inspection, own in of_samples
+    }
+    doubted = [inspection for inspection, each in evidence.items() if "1d" in sources.of_a_sample(each)]
+    findings = [
+        Finding(code, SOURCES[code], because, _changes(diagnosis.run, code), doubted if code == "1d" else [])
+        for code, because in sources.likely_sources(answers, list(evidence.values()))
+    ]
+    tallies = {letter: Counter(each.answers[letter] for each in evidence.values()) for letter in questions.OF_A_SAMPLE}
+    return Walk(of_the_run, sources.asked(answers), of_samples, tallies, findings)
+
+
+def _remedy(run: Run, code: str) -> TextRecipe:
+    recipe = TextRecipe(**run.recipe)
+    if code == TRY_LINES:
+        return replace(recipe, loss="ctc", epochs=None)
+    remedy = SOURCES[code].remedy if code in SOURCES else None
+    return remedy(recipe) if remedy else recipe
+
+
+def _changes(run: Run, code: str) -> list[str]:
+    return [
+        f"{TextRecipeForm.base_fields[name].label}: {f'{value:.3g}' if isinstance(value, float) else value}"
+        for name, value in asdict(_remedy(run, code)).items()
+        if value is not None and value != run.recipe[name]
+    ]
+
+
+def launch_remedy(run: Run, code: str) -> tuple[Run, Job]:
+    _require_weights(run)
+    if not _changes(run, code):
+        raise Refusal("No other recipe helps against that.")
+    earlier = run if code in SOURCES and SOURCES[code].trains_on else None
+    return plan_text_run(run.dataset, _remedy(run, code), run.seed, earlier)
+
+
+def text_now(sample: TextSample) -> str | None:
+    """As the project has it today. None if it has been removed there."""
+    if not sample.region:
+        return None
+    lines = sample.region.lines.in_bulk(sample.lines)
+    if len(lines) != len(sample.lines):
+        return None
+    return "\n".join(lines[pk].text for pk in sample.lines) if lines else sample.region.text
+
+
+@transaction.atomic
+def correct(sample: TextSample, text: str) -> None:
+    """In the project. The frozen dataset keeps what it had."""
+    if text_now(sample) is None or not sample.region:
+        raise Refusal(f"{sample} has since been removed or rearranged. Correct it on its page.")
+    if not sample.lines:
+        return describe_region(sample.region, sample.region.kind, text)
+    if len(texts := text.strip().splitlines()) != len(sample.lines):
+        raise Refusal(f"The text needs as many lines as the image has, {len(sample.lines)}. It has {len(texts)}.")
+    for pk, line in zip(sample.lines, texts, strict=True):
+        correct_line(sample.region.lines.get(pk=pk), line)
+    return None
