@@ -1,6 +1,7 @@
-"""Proposing blocks from a page's ink: blots of it, cut apart where the least ink joins them."""
+"""Proposing blocks from a page's ink: blots that stand free, and where blots touch, the boxes that fit best."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import cv2
 import numpy as np
@@ -9,6 +10,12 @@ from PIL import Image
 from annotation.geometry import Box
 
 WORKING_EDGE = 2000
+SEARCH_EDGE = 24  # of a usual block, in the reduced picture that is searched
+SEARCH_PIXELS = 1_000_000
+RIM = 3  # how far in from each side of a box there must be ink, in those pixels
+LEAST_FIT, FIT_OF_A_BLOT = 0.22, 0.38
+FOR_SIZE = 0.35  # the power of its area that a box's fit is multiplied by, so that a block wins over its parts
+Candidate = tuple[float, Box]
 
 
 def dark_pixels(image: Image.Image) -> np.ndarray:
@@ -23,13 +30,15 @@ def dark_pixels(image: Image.Image) -> np.ndarray:
 def propose_blocks(ink: np.ndarray, size: tuple[float, float] | None = None) -> list[Box]:
     """Row by row. `size` is a usual block's width and height, and is otherwise guessed from the blots."""
     width, height = size or _usual_size(ink)
-    gap = np.ones((max(1, round(height / 20)) | 1, max(1, round(width / 20)) | 1), np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(cv2.dilate(ink.astype(np.uint8), gap))
-    boxes: list[Box] = []
-    for label, (left, top, across, down, _) in enumerate(stats.tolist()):
-        if label and across > width / 3 and down > height / 3:
-            window = np.s_[top : top + down, left : left + across]
-            boxes += _cut(ink[window] & (labels[window] == label), left, top, width, height)
+    # A model's size is to be trusted. A guess is nearer to the size of a block's parts.
+    factors = 1.1 ** (np.arange(-3, 4) if size else np.arange(-4, 7))
+    candidates = [*_blots(ink, width, height), *_windows(ink, width, height, factors)]
+    taken, boxes = np.zeros(ink.shape, bool), []
+    for _, box in sorted(candidates, key=lambda pair: -pair[0] * (pair[1].width * pair[1].height) ** FOR_SIZE):
+        place = taken[box.top : box.top + box.height, box.left : box.left + box.width]
+        if place.size and place.mean() < 0.1:
+            place[:] = True
+            boxes.append(box)
     return sorted(boxes, key=lambda box: (round((box.top + box.height / 2) / height), box.left))
 
 
@@ -44,21 +53,52 @@ def _usual_size(ink: np.ndarray) -> tuple[float, float]:
     return max(12.0, float(width)), max(12.0, float(height))
 
 
-def _cut(ink: np.ndarray, left: int, top: int, width: float, height: float) -> Iterator[Box]:
-    x, y, across, down = cv2.boundingRect(ink.astype(np.uint8))
-    if across < width / 2 or down < height / 2:
-        return
-    ink, left, top = ink[y : y + down, x : x + across], left + x, top + y
-    seams = []
-    for axis, length, usual in ((0, across, width), (1, down, height)):
-        if length > max(1.5 * usual, 8):
-            margin = max(1, int(0.65 * usual))
-            profile = np.convolve(ink.mean(axis=axis), np.ones(3) / 3, "same")[margin : length - margin]
-            seams.append((profile.min(), axis, margin + int(profile.argmin())))
-    if not seams:
-        if ink.mean() > 0.12:  # less is a stain, or a stretch of some large drawing
-            yield Box(left, top, across, down)
-        return
-    _, axis, at = min(seams)
-    yield from _cut(ink[:at] if axis else ink[:, :at], left, top, width, height)
-    yield from _cut(ink[at:] if axis else ink[:, at:], left + at * (1 - axis), top + at * axis, width, height)
+def _blots(ink: np.ndarray, width: float, height: float) -> Iterator[Candidate]:
+    gap = np.ones((max(1, round(height / 20)) | 1, max(1, round(width / 20)) | 1), np.uint8)
+    for left, top, across, down, _ in cv2.connectedComponentsWithStats(cv2.dilate(ink.astype(np.uint8), gap))[2][1:]:
+        held = ink[top : top + down, left : left + across]
+        shares = across / width, down / height
+        if min(shares) > 0.45 and max(shares) < 3 and held.mean() > 0.12:  # less ink is a stain
+            x, y, across, down = cv2.boundingRect(held.astype(np.uint8))
+            usual = min(shares) > 0.6 and max(shares) < 2  # others only fill the room that is left
+            yield FIT_OF_A_BLOT if usual else 0, Box(int(left) + x, int(top) + y, across, down)
+
+
+def _windows(ink: np.ndarray, width: float, height: float, factors: np.ndarray) -> Iterator[Candidate]:
+    """Boxes of about a block's size that fit better than those near them."""
+    scale = min(1, SEARCH_EDGE / np.sqrt(width * height), np.sqrt(SEARCH_PIXELS / ink.size))
+    reduced = [max(1, round(edge * scale)) for edge in ink.shape[::-1]]
+    small = np.pad(cv2.resize(ink.astype(np.float32), reduced, interpolation=cv2.INTER_AREA), 1)
+    sums = cv2.integral(small, sdepth=cv2.CV_32F)
+    edges = (np.unique((edge * scale * factors).round().astype(int)).tolist() for edge in (width, height))
+    for across, down in product(*edges):
+        in_proportion = 0.62 * down * width < across * height < 1.6 * down * width
+        if in_proportion and 2 * RIM < across <= reduced[0] and 2 * RIM < down <= reduced[1]:
+            fit = _fit(sums, across, down)
+            least = LEAST_FIT / (across * down / (width * height * scale**2)) ** FOR_SIZE
+            for top, left in np.argwhere((fit > least) & (fit >= cv2.dilate(fit, np.ones((5, 5))))).tolist():
+                yield float(fit[top, left]), Box(*(round(value / scale) for value in (left, top, across, down)))
+
+
+def _fit(sums: np.ndarray, across: int, down: int) -> np.ndarray:
+    """For each place of a box of this size: ink along the inside of all four sides, and little just outside them."""
+    rows, columns = sums.shape[0] - down - 2, sums.shape[1] - across - 2
+
+    def ink(left: int, top: int, width: int, height: int) -> np.ndarray:
+        def corner(x: int, y: int) -> np.ndarray:
+            return sums[y + 1 : y + 1 + rows, x + 1 : x + 1 + columns]
+
+        right, bottom = left + width, top + height
+        return (corner(right, bottom) - corner(left, bottom) - corner(right, top) + corner(left, top)) / (
+            width * height
+        )
+
+    inside = np.array(
+        [ink(0, y, across, RIM) for y in (0, down - RIM)] + [ink(x, 0, RIM, down) for x in (0, across - RIM)]
+    )
+    outside = np.array([ink(0, y, across, 1) for y in (-1, down)] + [ink(x, 0, 1, down) for x in (-1, across)])
+    sides = np.minimum(inside, 0.5) - 0.9 * outside
+    x, y = across // 6, down // 6
+    filled = (inside.min(axis=0) > 0.15) & (ink(x, y, across - 2 * x, down - 2 * y) > 0.14)
+    undivided = (ink(across // 2 - 2, 0, 4, down) > 0.1) & (ink(0, down // 2 - 2, across, 4) > 0.1)
+    return (0.6 * sides.mean(axis=0) + 0.4 * sides.min(axis=0)) * (filled & undivided)

@@ -1,17 +1,20 @@
 """Time and peak memory of `glyphlab import` and `export` on synthetic COCO sets of growing size.
 
-    python benchmarks/import_export.py 100000 1000000 [--formats coco page]
+    python benchmarks/import_export.py 100000 1000000 [--formats coco page] [--class-folders]
 
-The peer is pycocotools, which only loads the same file into memory.
+The peer is pycocotools, which only loads the same file into memory. With --class-folders the set is a zip of one small
+JPEG for each glyph, and the peer only unpacks it.
 """
 
 import argparse
+import io
 import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +44,14 @@ def write_set(folder: Path, glyphs: int) -> None:
         file.write("], " + json.dumps({"images": images, "categories": categories})[1:])
 
 
+def write_class_folders(archive: Path, glyphs: int) -> None:
+    random = np.random.default_rng(0)
+    with zipfile.ZipFile(archive, "w") as packing:
+        for number in range(glyphs):
+            Image.fromarray(random.integers(0, 255, (32, 32, 3), np.uint8)).save(picture := io.BytesIO(), "JPEG")
+            packing.writestr(f"S{number % SIGNS}/{number}.jpg", picture.getvalue())
+
+
 def measure(title: str, home: Path, *arguments: object) -> None:
     start, environment = time.perf_counter(), os.environ | {"GLYPHLAB_HOME": str(home)}
     child = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, stdout=subprocess.DEVNULL)
@@ -54,15 +65,21 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="+")
     parser.add_argument("--formats", nargs="+", default=["coco"])
+    parser.add_argument("--class-folders", action="store_true")
     options = parser.parse_args()
     for count in options.sizes:
         with tempfile.TemporaryDirectory() as scratch:
             home, source = Path(scratch) / "home", Path(scratch) / "set"
-            source.mkdir()
-            write_set(source, count)
-            print(f"{count:,} glyphs of {VERTICES} vertices")
-            load = "import sys; from pycocotools.coco import COCO; COCO(sys.argv[1])"
-            measure("pycocotools loads it", home, "-c", load, source / "annotations.json")
+            if options.class_folders:
+                write_class_folders(source := source.with_suffix(".zip"), count)
+                print(f"{count:,} images in class folders")
+                measure("zipfile unpacks it", home, "-m", "zipfile", "--extract", source, Path(scratch) / "unpacked")
+            else:
+                source.mkdir()
+                write_set(source, count)
+                print(f"{count:,} glyphs of {VERTICES} vertices")
+                load = "import sys; from pycocotools.coco import COCO; COCO(sys.argv[1])"
+                measure("pycocotools loads it", home, "-c", load, source / "annotations.json")
             measure("import", home, "-m", "glyphlab", "import", source, "--project", "p")
             for name in options.formats:
                 out = ["--format", name, "--out", Path(scratch) / name]
