@@ -15,7 +15,7 @@ def project_menu(request: MemberRequest, section: str = "") -> list[tuple[str, s
     entries = {"Overview": "project"} | {k: v for stage in stages for k, v in stage.menu.items()}
     entries |= {"Jobs": "jobs", "Members and API": "members"}
     if request.edits:
-        entries |= {"Audit trail": "trail", "Settings": "project-settings"}
+        entries |= {"Audit trail": "trail", "Rename or delete": "project-settings"}
     urls = {name: reverse(name, args=[request.project.slug]) for name in entries.values()}
     here = request.get_full_path()
     current = urls.get(section) or max((url for url in urls.values() if here.startswith(url)), key=len, default="")
