@@ -124,6 +124,10 @@ SPECTACULAR_SETTINGS = {
 }
 
 MEDIA_ROOT = HOME / "media"
+STORAGES = {
+    "default": {"BACKEND": "glyphlab.storage.folder.FolderStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 900  # each is held open while a request is read, and 1,024 is a common limit for that
 IIIF_PRIVATE_HOSTS = env.list("GLYPHLAB_IIIF_PRIVATE_HOSTS", default=[])

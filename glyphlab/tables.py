@@ -139,7 +139,7 @@ def _cells(sheet: CalamineSheet, merges: bool) -> Iterator[list[str]]:
 def write_csv(file: "SupportsWrite[str]", header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(file)
     writer.writerow(map(_as_text, header))
-    writer.writerows(map(_as_text, row) for row in rows)
+    writer.writerows([_as_text(cell) if cell else cell for cell in row] for row in rows)
 
 
 def _as_text(cell: Any) -> Any:
