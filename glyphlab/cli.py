@@ -14,7 +14,7 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "glyphlab.settings"
     try:
         django.setup()
-    except (ImproperlyConfigured, OSError) as error:
+    except (ImproperlyConfigured, OSError, ValueError) as error:
         sys.exit(f"Glyphlab cannot start: {error}")
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(overview())

@@ -4,19 +4,19 @@ import json
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 from rich import progress as bars
 from rich.console import Console
 
 from glyphlab.audit.recording import command_trail
 from glyphlab.errors import Refusal
+from glyphlab.home import using_home
+from glyphlab.migrating import migrate
 from glyphlab.progress import Progress
 
 Report = dict[str, Any]
@@ -32,9 +32,12 @@ class GlyphlabCommand(BaseCommand, ABC):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            if self.needs_database:
-                migrate()
-            with command_trail(self.__module__.rpartition(".")[2]) if self.audited else nullcontext():
+            with ExitStack() as stack:
+                if self.needs_database:
+                    stack.enter_context(using_home(settings.HOME))
+                    migrate()
+                if self.audited:
+                    stack.enter_context(command_trail(self.__module__.rpartition(".")[2]))
                 self.run(**options)
         except (Refusal, OSError) as refusal:
             raise CommandError(refusal) from refusal
@@ -58,13 +61,6 @@ class ReportingCommand(GlyphlabCommand):
     def report(self, options: dict[str, Any], report: Report, *sentences: str) -> None:
         self.stdout.write(json.dumps(report, allow_nan=False) if options["json"] else "\n".join(sentences))
         self.stdout.flush()
-
-
-def migrate() -> None:
-    with FileLock(settings.HOME / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import errno
 import mimetypes
 from base64 import b64encode
+from collections.abc import Iterator
 from threading import Lock
 from uuid import uuid4
 
@@ -12,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse
 
 from glyphlab.errors import Refusal
+from glyphlab.storage.folder import UNFINISHED
 
 BROWSER_CACHE = "private, max-age=86400"
 
@@ -30,6 +32,27 @@ def store(project_id: int, folder: str, suffix: str, content: bytes | File) -> s
 def read(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
+
+
+def _listed(folder: str) -> tuple[list[str], list[str]]:
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
+
+
+def names_in(folder: str) -> Iterator[str]:
+    """At any depth."""
+    folders, names = _listed(folder)
+    yield from (f"{folder}/{name}" for name in names if not name.endswith(UNFINISHED))
+    for inner in folders:
+        yield from names_in(f"{folder}/{inner}")
+
+
+def every_name() -> Iterator[str]:
+    """Of all projects. What else a bucket holds is not ours."""
+    for folder in filter(str.isdecimal, _listed("")[0]):
+        yield from names_in(folder)
 
 
 def data_url(jpeg: bytes) -> str:

@@ -1,11 +1,18 @@
 """The folder that holds an installation's state."""
 
+import fcntl
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_data_path
+
+from glyphlab.errors import Refusal
+
+RUNNING = "Glyphlab is running. Stop its web server, its workers and any other command first."
 
 
 def prepare_home() -> Path:
@@ -22,3 +29,14 @@ def secret_key(home: Path) -> str:
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+@contextmanager
+def using_home(home: Path, *, alone: bool = False) -> Iterator[None]:
+    """Any number of commands share a home. A restore needs it alone, and others then wait for it."""
+    with (home / "in-use.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+        except BlockingIOError:
+            raise Refusal(RUNNING) from None
+        yield

@@ -1,12 +1,15 @@
 """Every setting. The defaults need no server; environment variables choose production services."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from glyphlab.cores import spread_torch_threads
 from glyphlab.home import prepare_home, secret_key
+from glyphlab.storage.choosing import chosen_store
 
 spread_torch_threads()
 env = environ.Env()
@@ -15,14 +18,21 @@ _package = Path(__file__).resolve().parent
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 
-SECRET_KEY = env.str("GLYPHLAB_SECRET_KEY", "") or secret_key(HOME)
+SECRET_KEY = os.environ.get("GLYPHLAB_SECRET_KEY") or secret_key(HOME)  # `env` takes a leading $ for a variable
 DEBUG = env.bool("GLYPHLAB_DEBUG", False)
 PUBLIC_URL = env.str("GLYPHLAB_PUBLIC_URL", "").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GLYPHLAB_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    if (_public := urlsplit(PUBLIC_URL)).scheme not in ("http", "https") or not _public.hostname:
+        raise ImproperlyConfigured("Write GLYPHLAB_PUBLIC_URL with its scheme, as in https://glyphs.example.org.")
+    ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
+if SECURE_SSL_REDIRECT:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = env.int("GLYPHLAB_HSTS_DAYS", 30) * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True  # browsers preload nothing shorter than a year
 CSRF_FAILURE_VIEW = "glyphlab.views.errors.stale_form"
 TRUSTED_PROXIES = env.list("GLYPHLAB_TRUSTED_PROXIES", default=[])
 JOINS_PER_HOUR = env.int("GLYPHLAB_JOINS_PER_HOUR", 300)
@@ -41,9 +51,12 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    *(["glyphlab.proxy.assume_https"] if SECURE_SSL_REDIRECT else []),
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "glyphlab.logs.log_requests",
     "glyphlab.security.content_security_policy",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -88,14 +101,21 @@ if DATABASES["default"]["ENGINE"] == "django.db.backends.sqlite3":
         # FULL: a judgment is on disk before it is acknowledged.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
     }
+elif DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql":
+    # Without these, a process whose database host has vanished would wait for a quarter of an hour.
+    _patience = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000}
+    DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
+else:
+    raise ImproperlyConfigured("Write DATABASE_URL as postgres://USER:PASSWORD@HOST/NAME.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Slots that `annotation` owns and `training` fills.
 SIGN_GUESSER = "training.guessing"
 PREDICTION_TABLES = "training.api.prediction_tables"
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost//"
-if CELERY_BROKER_URL == "filesystem://localhost//":
+REDIS_URL = env.str("REDIS_URL", "")
+CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost//"
+if not REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(HOME / "broker")),
         "polling_interval": 0.25,
@@ -104,6 +124,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweep sends again, so a request need not wait for a broker that is down
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
 REST_FRAMEWORK = {
@@ -125,10 +146,9 @@ SPECTACULAR_SETTINGS = {
 
 MEDIA_ROOT = HOME / "media"
 STORAGES = {
-    "default": {"BACKEND": "glyphlab.storage.folder.FolderStorage"},
+    "default": chosen_store(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-FILE_UPLOAD_PERMISSIONS = 0o600
 DATA_UPLOAD_MAX_NUMBER_FILES = 900  # each is held open while a request is read, and 1,024 is a common limit for that
 IIIF_PRIVATE_HOSTS = env.list("GLYPHLAB_IIIF_PRIVATE_HOSTS", default=[])
 STATIC_URL = "/static/"
@@ -156,10 +176,18 @@ LANGUAGES = [("en", "English"), ("es", "Español")]
 LOCALE_PATHS = [_package / "locale"]
 TIME_ZONE = env.str("GLYPHLAB_TIME_ZONE", "UTC")
 
+_log_level = env.str("GLYPHLAB_LOG_LEVEL", "warning").upper()
+if _log_level not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("GLYPHLAB_LOG_LEVEL is info, warning or error.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "formatters": {"structured": {"()": "glyphlab.logs.Formatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "structured"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},  # libraries' lower levels quote addresses and data
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "_granian": {"level": "ERROR"},
+        **{app: {"level": _log_level} for app in GLYPHLAB_APPS},
+    },
 }

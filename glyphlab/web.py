@@ -3,6 +3,7 @@
 import os
 import sys
 
+from django.conf import settings
 from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -25,4 +26,5 @@ if __name__ == "__main__":
         backpressure=2048,  # counts open connections, and each participant's browser keeps one
         respawn_failed_workers=True,
         log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
     ).serve(target_loader=import_string)  # Granian's own loader would put the working directory on the path

@@ -1,1 +1,1 @@
-"""Where stored files are kept."""
+"""The two file stores behind Django's storage API: a folder, and an S3 bucket."""

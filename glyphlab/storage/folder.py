@@ -1,38 +1,50 @@
-"""The file store in a folder, quick enough for a set in which each glyph is a file."""
-
 import os
 import re
-from pathlib import Path
+from contextlib import suppress
 from typing import IO, Any
 
 from django.core.files.base import File
+from django.core.files.move import file_move_safe
 from django.core.files.storage import FileSystemStorage
 
-# As `files.store` makes them: new, and inside the folder. Django takes longer to check that than to write the file.
-OUR_NAME = re.compile(r"\d+/[a-z-]+/[0-9a-f]{2}/[0-9a-f]{32}(\.[a-z0-9]+)?")
+UNFINISHED = ".unfinished"
+# As `files.store` makes them, so inside the folder. Django takes longer to check that than to write the file.
+_OUR_NAME = re.compile(r"\d+/[a-z-]+/[0-9a-f]{2}/[0-9a-f]{32}(\.[a-z0-9]+)?")
 
 
 class FolderStorage(FileSystemStorage):
-    def path(self, name: str) -> str:
-        return f"{self.location}/{name}" if OUR_NAME.fullmatch(name) else super().path(name)
+    """As in a bucket, a file takes the name that it is given, and appears whole or not at all.
 
-    def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
-        movable = hasattr(content, "temporary_file_path")  # a large upload, which Django moves and need not copy
-        if not name or not OUR_NAME.fullmatch(name) or not isinstance(content, File) or movable:
-            return super().save(name, content, max_length)
-        with self._create(path := self.path(name)) as file:
+    So a backup never copies half of one, and a full disk is not kept full by the part that fitted.
+    """
+
+    def __str__(self) -> str:
+        return str(self.location)
+
+    def path(self, name: str) -> str:
+        return f"{self.location}/{name}" if _OUR_NAME.fullmatch(name) else super().path(name)
+
+    def save(self, name: str | None, content: IO[Any], max_length: int | None = None) -> str:
+        # Django's own search for a free name, and pathlib, would be a third of an import of many small files.
+        assert name
+        draft = (path := self.path(name)) + UNFINISHED
+        try:
             try:
-                file.writelines(content.chunks())
-                file.flush()
-            except BaseException:
-                Path(path).unlink()  # the part that fitted would keep a full disk full
-                raise
+                _write(content, draft)
+            except FileNotFoundError:
+                os.makedirs(os.path.dirname(path), exist_ok=True)  # noqa: PTH103, PTH120
+                _write(content, draft)
+            os.rename(draft, path)  # noqa: PTH104
+        except BaseException:
+            with suppress(OSError):
+                os.unlink(draft)  # noqa: PTH108
+            raise
         return name
 
-    def _create(self, path: str) -> IO[bytes]:
-        how = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0), self.file_permissions_mode or 0o666
-        try:
-            return os.fdopen(os.open(path, *how), "wb")
-        except FileNotFoundError:
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            return os.fdopen(os.open(path, *how), "wb")
+
+def _write(content: IO[Any], path: str) -> None:
+    if hasattr(content, "temporary_file_path"):  # a large upload, which is on disk already
+        file_move_safe(content.temporary_file_path(), path, allow_overwrite=True)
+        return
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.writelines((content if isinstance(content, File) else File(content)).chunks())

@@ -20,7 +20,7 @@ from annotation.outlining.questions import questions_from_outlines
 from annotation.sample_codex import add_sample_codex
 from crowd.campaigns import change_settings, launch
 from glyphlab.accounts import administrator
-from glyphlab.command import migrate
+from glyphlab.migrating import migrate
 from glyphlab.jobs.running import run_here
 from glyphlab.projects import create_project
 migrate()

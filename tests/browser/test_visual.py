@@ -17,7 +17,7 @@ from annotation.sample_codex import add_sample_codex
 from crowd.campaigns import change_settings, launch
 from crowd.simulating import simulate_crowd
 from glyphlab.accounts import administrator, sign_in_path
-from glyphlab.command import migrate
+from glyphlab.migrating import migrate
 from glyphlab.jobs.running import run_here
 from glyphlab.projects import create_project
 from training.datasets import Selection, plan_dataset
