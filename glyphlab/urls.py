@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from glyphlab.views import accounts, audit, jobs, members, projects
+from glyphlab.views import accounts, audit, health, jobs, members, projects
 
 urlpatterns = [
     path("", projects.projects, name="projects"),
@@ -20,6 +20,7 @@ urlpatterns = [
     path("projects/<str:project>/trail/", audit.trail, name="trail"),
     path("projects/<str:project>/settings/", projects.edit, name="project-settings"),
     path("invitation/<slug:secret>/", members.invitation, name="invitation"),
+    path("health/", health.health, name="health"),
     path("api/v1/", include("glyphlab.api.urls")),
     path("admin/login/", accounts.SignIn.as_view()),  # in place of the admin's own, which has no rate limit
     path("admin/", admin.site.urls),
