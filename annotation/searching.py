@@ -40,7 +40,7 @@ def find_signs(project: Project, search: str) -> QuerySet[Sign]:
 
 def find_glyphs(project: Project, search: str) -> QuerySet[Glyph]:
     """`sign:T1`, `block:A2`, `page:3r`, `phonetic:ka`, `quality:4`, `order:1` and `glyph:17` match exactly."""
-    glyphs = Glyph.objects.filter(page__project=project).order_by("page", "block", "reading_order", "pk")
+    glyphs = Glyph.objects.filter(page__in=project.pages.all()).order_by("page", "block", "reading_order", "pk")
     for word in _words(search):
         key, _, value = word.partition(":")
         if value and key in NAMED:

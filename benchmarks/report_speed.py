@@ -75,6 +75,7 @@ def stage(rows: list[tuple[int, int, dict[str, Any]]]) -> Any:
     Judgment.objects.bulk_create(
         Judgment(
             lease=lease,
+            campaign=campaign,
             item=lease.item,
             participant=lease.participant,
             answer=answer,

@@ -159,7 +159,8 @@ def try_an_answer(call: Call, campaign: Campaign) -> Any:
 
 @endpoint("GET campaigns/{campaign}/items/", gives=ItemShape, many=True, filters="state")
 def list_items(call: Call, campaign: Campaign) -> Any:
-    return campaign.items.filter(role=Item.Role.WORK, state__startswith=call.query("state"))
+    work, wanted = campaign.items.filter(role=Item.Role.WORK), call.query("state")
+    return work.filter(state__in=[state for state in Item.State.values if state.startswith(wanted)]) if wanted else work
 
 
 @endpoint("POST campaigns/{campaign}/items/{item}/more/")

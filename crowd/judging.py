@@ -101,6 +101,7 @@ def _record(campaign: Campaign, lease: Lease, answer: Json, comment: str, grade:
         standing = Judgment.Standing.COUNTED if lease.sheet.live else Judgment.Standing.SURPLUS
     Judgment.objects.create(
         lease=lease,
+        campaign=campaign,
         item=item,
         participant=participant,
         answer=answer,

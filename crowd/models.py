@@ -117,6 +117,7 @@ class Item(models.Model):
             # Finding work costs the same however many items are done.
             models.Index(fields=["campaign", "id"], condition=Q(taken__lt=F("needed")), name="items_with_room"),
             models.Index(fields=["campaign", "role", "state", "certainty"], name="items_by_state"),
+            models.Index(fields=["campaign", "role", "id", "subject"], name="items_in_order"),
             models.Index(fields=["subject"], name="items_by_subject"),
         ]
         constraints = [models.CheckConstraint(condition=Q(taken__lte=F("needed")), name="never_over_assigned")]
@@ -193,7 +194,8 @@ class Sheet(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["campaign", "expires_at"], condition=Q(expires_at__isnull=False), name="live_sheets")
+            models.Index(fields=["campaign", "expires_at"], condition=Q(expires_at__isnull=False), name="live_sheets"),
+            models.Index(fields=["campaign"], condition=Q(owed__gt=0), name="sheets_owed"),
         ]
 
     @property
@@ -224,6 +226,8 @@ class Judgment(models.Model):
         TEST = "test"
 
     lease = models.OneToOneField(Lease, models.CASCADE, primary_key=True)
+    # Its item's. Without it, listing a campaign's judgments in order would join and sort them all.
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="judgments", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="judgments")
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="judgments")
     answer = models.JSONField()
@@ -233,6 +237,13 @@ class Judgment(models.Model):
     standing = models.CharField(max_length=10, choices=Standing)
     passed = models.BooleanField(null=True)  # empty for real items and withdrawn test questions
     score = models.FloatField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["campaign", "lease", "standing"], name="judgments_in_order"),
+            # A quarter of all judgments answer a few test questions. Their grades are counted from this alone.
+            models.Index(fields=["item", "passed", "participant"], name="grades_by_item"),
+        ]
 
 
 class Message(models.Model):

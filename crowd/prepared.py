@@ -52,5 +52,6 @@ def save_fields(row: Model, *names: str) -> None:
     fields: list[Any] = [row._meta.get_field(name) for name in names]
     assignments = ", ".join(f'"{field.column}" = %s' for field in fields)
     values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    table, key = row._meta.db_table, row._meta.pk.column
     with connection.cursor() as cursor:
-        cursor.execute(f'UPDATE "{row._meta.db_table}" SET {assignments} WHERE id = %s', [*values, row.pk])
+        cursor.execute(f'UPDATE "{table}" SET {assignments} WHERE "{key}" = %s', [*values, row.pk])

@@ -15,7 +15,9 @@ def _secret(campaign: Campaign, item: Item) -> Json:
 def items_to_try(campaign: Campaign) -> list[Json]:
     """Two of the quiz and two of the work, as a participant is sent them."""
     quiz = questions_of(campaign).filter(role=Item.Role.QUIZ).order_by("?")[:2]
-    work = campaign.items.filter(role=Item.Role.WORK).order_by("?")[:2]
+    real = campaign.items.filter(role=Item.Role.WORK).order_by("pk")
+    start = Random().randrange(max(campaign.size - 1, 1))  # items are in random order, and shuffling them all is slow
+    work = real.filter(pk__in=list(real.values_list("pk", flat=True)[start : start + 2]))
     return [{"id": item.pk, **kind_of(campaign).present(item, _secret(campaign, item))} for item in [*quiz, *work]]
 
 

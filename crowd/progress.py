@@ -54,7 +54,7 @@ class Effort:
 
 def item_counts(*campaigns: Campaign) -> ItemCounts:
     work = Item.objects.filter(campaign__in=campaigns, role=Item.Role.WORK)
-    return ItemCounts(Counter(dict(work.values_list("state").annotate(Count("pk")))))
+    return ItemCounts(Counter(dict(work.values_list("state").annotate(items=Count("*")))))
 
 
 def campaign_standing(campaign: Campaign) -> Standing:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 
 from crowd.judging import grade_answer
-from crowd.kinds import Json, kind_of
+from crowd.kinds import Grade, Json, kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
-from crowd.trust import review_everyone
+from crowd.prepared import save_fields
+from crowd.trust import recount_grades
 from glyphlab.errors import Refusal
 
 TEST_ROLES = (Item.Role.QUIZ, Item.Role.HIDDEN)
@@ -22,9 +23,13 @@ def questions_of(campaign: Campaign) -> QuerySet[Item]:
 
 def with_misses(questions: QuerySet[Item, Any]) -> QuerySet[Any]:
     """Adds `answers`, `misses`, and `flagged` where most of at least five people missed it."""
-    return questions.annotate(
-        answers=Count("judgments"), misses=Count("judgments", filter=Q(judgments__passed=False))
-    ).annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))
+
+    def count(**which: Any) -> Subquery:
+        answers = Judgment.objects.filter(item=OuterRef("pk"), **which)
+        return Subquery(answers.values(all=Func("passed", function="COUNT", output_field=IntegerField())))
+
+    counted = questions.annotate(answers=count(), misses=count(passed=False))
+    return counted.annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))
 
 
 def hidden_wanted(campaign: Campaign) -> int:
@@ -57,10 +62,20 @@ def add_questions(campaign: Campaign, questions: Sequence[Item], role: str = "")
 
 def edit_question(question: Item, truth: list[Json]) -> None:
     _require_truth(truth)
+    question.truth = truth
+    # Everyone meets a quiz question, and participants would wait while so many answers were graded under the lock.
+    grades = _grades(question, question.judgments.all())
     with locked(question.campaign_id) as campaign:
-        question.truth = truth
         question.save(update_fields=["truth"])
-        _grade_again(campaign, question)
+        question.refresh_from_db()
+        if question.state == Item.State.WITHDRAWN:  # just now
+            return
+        newer = set(question.judgments.values_list("pk", flat=True)) - grades.keys()
+        grades |= _grades(question, question.judgments.filter(pk__in=newer))
+        for key, *old in list(question.judgments.values_list("pk", "passed", "score")):
+            if (grade := grades[key]) and [grade.passed, grade.score] != old:
+                save_fields(Judgment(pk=key, passed=grade.passed, score=grade.score), "passed", "score")
+        recount_grades(campaign)
 
 
 def withdraw_question(question: Item) -> None:
@@ -72,7 +87,8 @@ def withdraw_question(question: Item) -> None:
         if campaign.state != Campaign.State.DRAFT and question.role == Item.Role.QUIZ and pool.count() == 1:
             raise Refusal("This is the quiz's last question. Add another before withdrawing it.")
         pool.filter(pk=question.pk).update(state=Item.State.WITHDRAWN)
-        _grade_again(campaign, question)
+        question.judgments.update(passed=None, score=None)
+        recount_grades(campaign)
         real = campaign.items.filter(subject=question.subject, role=Item.Role.WORK)
         if kind_of(campaign).tests_can_be_work and not real.exists():
             campaign.items.create(subject=question.subject, data=question.data, needed=campaign.min_judgments)
@@ -85,11 +101,6 @@ def _require_truth(truth: list[Json]) -> None:
         raise Refusal("A test question needs at least one right answer.")
 
 
-def _grade_again(campaign: Campaign, question: Item) -> None:
-    question.refresh_from_db()
-    judgments = list(question.judgments.select_related("lease"))
-    for judgment in judgments:
-        grade = grade_answer(question, judgment.lease.secret, judgment.answer)
-        judgment.passed, judgment.score = (grade.passed, grade.score) if grade else (None, None)
-    Judgment.objects.bulk_update(judgments, ["passed", "score"], batch_size=500)
-    review_everyone(campaign)
+def _grades(question: Item, judgments: QuerySet[Judgment]) -> dict[int, Grade | None]:
+    answers = judgments.values_list("pk", "lease__secret", "answer").iterator()
+    return {key: grade_answer(question, secret, answer) for key, secret, answer in answers}

@@ -67,10 +67,13 @@ def make_bonus_file(campaign: Campaign, user: User) -> int:
     """Put all earnings that are in no earlier file into a new one. Returns its number."""
     with locked(campaign.pk):
         people = campaign.participants.filter(simulated="", erased=False)
-        unpaid = people.annotate(due=F("earned") - Coalesce(Sum("bonuses__amount"), 0)).filter(due__gt=0)
+        unpaid = people.annotate(due=F("earned") - Coalesce(Sum("bonuses__amount"), 0)).filter(due__gt=0).order_by("pk")
         last = Bonus.objects.filter(participant__campaign=campaign).aggregate(last=Max("file_number"))["last"]
         number = (last or 0) + 1
-        lines = [Bonus(participant=each, file_number=number, amount=each.due, created_by=user) for each in unpaid]
+        lines = [
+            Bonus(participant_id=key, file_number=number, amount=due, created_by_id=user.pk)
+            for key, due in unpaid.values_list("pk", "due")
+        ]
         if not lines:
             raise Refusal("Nobody has earnings that are not in a bonus file yet.")
         Bonus.objects.bulk_create(lines)
@@ -80,7 +83,5 @@ def make_bonus_file(campaign: Campaign, user: User) -> int:
 def bonus_file(campaign: Campaign, number: int) -> str:
     """As Prolific's bulk bonus box takes it: `id,amount` in major units, and no header."""
     lines = Bonus.objects.filter(participant__campaign=campaign, participant__erased=False, file_number=number)
-    return "".join(
-        f"{line.participant.external_id or line.participant.pseudonym},{line.amount / 100:.2f}\n"
-        for line in lines.select_related("participant").order_by("participant")
-    )
+    rows = lines.order_by("participant").values_list("participant__external_id", "participant__pseudonym", "amount")
+    return "".join(f"{external_id or pseudonym},{amount / 100:.2f}\n" for external_id, pseudonym, amount in rows)

@@ -27,17 +27,23 @@ def review_status(campaign: Campaign, participant: Participant) -> None:
         _set_status(campaign, participant, deserved_status(campaign, participant))
 
 
-def review_everyone(campaign: Campaign) -> None:
-    """Under the campaign's lock, after grades or the bar have changed."""
-    for participant in campaign.participants.annotate(
-        answered=Count("judgments", filter=Q(judgments__passed__isnull=False)),
-        passed=Count("judgments", filter=Q(judgments__passed=True)),
-    ):
-        if (participant.answered, participant.passed) != (participant.tests_answered, participant.tests_passed):
-            participant.tests_answered, participant.tests_passed = participant.answered, participant.passed
+def recount_grades(campaign: Campaign) -> None:
+    """Under the campaign's lock, after grades have changed."""
+    tests = campaign.items.filter(role__in=[Item.Role.QUIZ, Item.Role.HIDDEN]).values_list("pk", flat=True)
+    graded = Judgment.objects.filter(item__in=list(tests), passed__isnull=False).values_list("participant")
+    counts = {key: rest for key, *rest in graded.annotate(all=Count("*"), good=Count("passed", filter=Q(passed=True)))}
+    for key, *old in list(campaign.participants.values_list("pk", "tests_answered", "tests_passed")):
+        if (new := counts.get(key, [0, 0])) != old:
+            participant = Participant(pk=key, tests_answered=new[0], tests_passed=new[1])
             save_fields(participant, "tests_answered", "tests_passed")
-        if participant.status != Status.QUIZ:
-            review_status(campaign, participant)
+    review_everyone(campaign)
+
+
+def review_everyone(campaign: Campaign) -> None:
+    """Under the campaign's lock, after their counts or the bar have changed."""
+    people = campaign.participants.exclude(status=Status.QUIZ).order_by("pk")
+    for participant in people.only("campaign", "status", "overruled", "tests_answered", "tests_passed"):
+        review_status(campaign, participant)
 
 
 def overrule(participant: Participant, *, admit: bool) -> None:

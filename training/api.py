@@ -55,7 +55,7 @@ def prediction_tables(project: Project, folder: Path) -> None:
     for run in trained(runs_of(project)):
         if run.predictions.exists():
             table = unwrap(prediction_pages.table)(HttpRequest(), project, run.pk)
-            (folder / f"run-{run.pk}-predictions.csv").write_bytes(table.content)
+            (folder / f"run-{run.pk}-predictions.csv").write_bytes(table.getvalue())
 
 
 def _trained(call: Call, run: Run | int) -> Run:

@@ -79,4 +79,5 @@ def compare(first: Run, second: Run) -> Comparison | None:
 
 def _verdicts(run: Run) -> dict[tuple[int, str], bool]:
     rows = run.predictions.filter(sample__isnull=False).values_list("outline__glyph", "sample__label", "label")
-    return {(glyph, run.dataset.signs[true]["code"]): true == guess for glyph, true, guess in rows}
+    codes = [sign["code"] for sign in run.dataset.signs]
+    return {(glyph, codes[true]): true == guess for glyph, true, guess in rows}

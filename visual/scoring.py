@@ -62,23 +62,27 @@ def score_table(project: Project) -> list[dict[str, Any]]:
     """For each run and method: its `own` mean scores, and the `blob`'s."""
     runs = runs_to_explain(project).in_bulk()
     scored = Heatmap.objects.filter(run__in=runs, precision__isnull=False).values("run", "method")
+    measures = _measures("own", "") | _measures("blob", "blob_")
     table = []
-    own, blob = (
-        scored.annotate(
-            glyphs=Count("pk"),
-            mean_precision=Avg(f"{prefix}precision"),
-            mean_recall=Avg(f"{prefix}recall"),
-            overlaps=Count("pk", filter=Q(**{f"{prefix}recall__gt": 0})),
-            hits=Count("pk", filter=Q(**{f"{prefix}peak_inside": True})),
-        ).order_by("-run", "method")
-        for prefix in ("", "blob_")
-    )
-    for row, chance in zip(own, blob, strict=False):
+    for row in scored.annotate(glyphs=Count("pk"), **measures).order_by("-run", "method"):
         run = {"run": row["run"], "name": str(runs[row["run"]]), "method": METHODS[row["method"]]}
-        table.append(run | {"glyphs": row["glyphs"], "own": _means(row), "blob": _means(chance)})
+        table.append(run | {"glyphs": row["glyphs"], "own": _means(row, "own"), "blob": _means(row, "blob")})
     return table
 
 
-def _means(row: Any) -> dict[str, float]:
-    rates = {"overlap_rate": row["overlaps"] / row["glyphs"], "hit_rate": row["hits"] / row["glyphs"]}
-    return {"precision": row["mean_precision"], "recall": row["mean_recall"], **rates}
+def _measures(whose: str, prefix: str) -> dict[str, Any]:
+    return {
+        f"{whose}_mean_precision": Avg(f"{prefix}precision"),
+        f"{whose}_mean_recall": Avg(f"{prefix}recall"),
+        f"{whose}_overlaps": Count("pk", filter=Q(**{f"{prefix}recall__gt": 0})),
+        f"{whose}_hits": Count("pk", filter=Q(**{f"{prefix}peak_inside": True})),
+    }
+
+
+def _means(row: Any, whose: str) -> dict[str, float]:
+    return {
+        "precision": row[f"{whose}_mean_precision"],
+        "recall": row[f"{whose}_mean_recall"],
+        "overlap_rate": row[f"{whose}_overlaps"] / row["glyphs"],
+        "hit_rate": row[f"{whose}_hits"] / row["glyphs"],
+    }

@@ -1,7 +1,7 @@
 """A researcher's pages about one campaign."""
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -19,7 +19,7 @@ from crowd.questions import questions_of
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
 from glyphlab.access import MemberRequest, may_edit, require_editor, site_of
-from glyphlab.downloads import csv_download
+from glyphlab.downloads import csv_stream
 from glyphlab.errors import Refusal
 
 
@@ -98,6 +98,6 @@ def withdraw(request: MemberRequest, campaign: Campaign, item: int) -> HttpRespo
 
 
 @campaign_view
-def judgments(request: MemberRequest, campaign: Campaign) -> HttpResponse:
+def judgments(request: MemberRequest, campaign: Campaign) -> HttpResponseBase:
     table = judgment_table(campaign, with_tests=may_edit(request.user, request.project))
-    return csv_download(f"judgments-{campaign.pk}.csv", *table)
+    return csv_stream(f"judgments-{campaign.pk}.csv", *table)

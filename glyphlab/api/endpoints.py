@@ -24,6 +24,7 @@ from glyphlab.api.inputs import Fields, form_data, schema_of
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project, User
+from glyphlab.paging import KeysFirst
 from glyphlab.projects import projects_of
 
 F = TypeVar("F", bound=forms.BaseForm)
@@ -39,6 +40,7 @@ _Error = inline_serializer("Error", {"detail": serializers.CharField()})
 
 class Paging(pagination.PageNumberPagination):
     page_size, page_size_query_param, max_page_size = 100, "page_size", 1000
+    django_paginator_class = KeysFirst
 
 
 def shape(model: type[Model], names: str, name: str = "", **more: Any) -> Any:

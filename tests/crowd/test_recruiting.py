@@ -79,7 +79,7 @@ def test_a_participant_can_write_and_be_exported_and_erased(researcher, campaign
     visitor.client.post(visitor.url + "message/", {"text": "Please <erase> me"})
     page, url = campaign.get_absolute_url(), f"{campaign.get_absolute_url()}participants/{visitor.row.pk}/"
     assert "Please &lt;erase&gt; me" in researcher.get(page).text
-    table = researcher.get(page + "judgments.csv").text
+    table = researcher.get(page + "judgments.csv").getvalue().decode()
     assert "aa1" not in table
     assert list(csv.DictReader(io.StringIO(table)))[-1]["comment"] == "'=my name"
 

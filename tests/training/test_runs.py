@@ -68,7 +68,7 @@ def test_a_wrong_label_is_found_and_fixed_in_one_click(researcher, run):
     researcher.post(url, {"prediction": prediction.pk})
     glyph.refresh_from_db()
     assert glyph.sign.code == "frame" and "It doubts no label" in researcher.get(url).text
-    assert len(researcher.get(f"{run.get_absolute_url()}predictions.csv").text.splitlines()) == 49
+    assert len(researcher.get(f"{run.get_absolute_url()}predictions.csv").getvalue().splitlines()) == 49
 
 
 def test_a_confused_cell_opens_its_glyphs_and_shows_in_a_comparison(researcher, run, launch):

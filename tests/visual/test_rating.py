@@ -163,7 +163,7 @@ def test_simulated_raters_prefer_the_run_that_finds_the_parts(researcher, study,
     assert len(list(csv.DictReader(io.StringIO(files.read("signs.csv").decode())))) == 12
 
     # The campaign's own export gives the same result as a table from anywhere.
-    (tmp_path / "all.csv").write_bytes(researcher.get(campaign.get_absolute_url() + "judgments.csv").content)
+    (tmp_path / "all.csv").write_bytes(researcher.get(campaign.get_absolute_url() + "judgments.csv").getvalue())
     call_command("compare", tmp_path / "all.csv", "--json", stdout=(output := io.StringIO()))
     again = json.loads(output.getvalue())
     assert again["verdict"] == report.verdict

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, go_back, project_view
-from glyphlab.downloads import csv_download
+from glyphlab.downloads import csv_stream
 from glyphlab.files import stored_picture
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
@@ -67,7 +67,7 @@ def predict_project(request: MemberRequest, project: Project, pk: int) -> HttpRe
 
 
 @project_view
-def table(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
+def table(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
     run = finished_run(project, pk)
     codes = [sign["code"] for sign in run.dataset.signs]
     ranks = [f"{column}_{rank}" for rank in range(1, min(len(codes), 5) + 1) for column in ("sign", "probability")]
@@ -77,4 +77,4 @@ def table(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
         [*glyph, *(cell for label, chance in guesses for cell in (codes[label], chance)), project.synthetic]
         for *glyph, guesses in rows.iterator()
     )
-    return csv_download(f"run-{pk}-predictions.csv", ["glyph", "page", "labelled", *ranks, "synthetic"], lines)
+    return csv_stream(f"run-{pk}-predictions.csv", ["glyph", "page", "labelled", *ranks, "synthetic"], lines)

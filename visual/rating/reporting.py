@@ -57,7 +57,7 @@ def rating_report(campaign: Campaign, commented: Sequence[Item] | None = None) -
 
 
 def _counted(campaign: Campaign) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(item__campaign=campaign, standing=Judgment.Standing.COUNTED)
+    return campaign.judgments.filter(standing=Judgment.Standing.COUNTED)
 
 
 def commented_items(campaign: Campaign) -> QuerySet[Item]:

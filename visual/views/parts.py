@@ -1,7 +1,7 @@
 """Marking diagnostic parts, and each run's score against them."""
 
 from django.contrib import messages
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -27,8 +27,11 @@ def overview(request: MemberRequest, project: Project) -> HttpResponse:
         send(plan_scoring(project))
         return redirect(request.get_full_path())
     signs = Sign.objects.filter(catalog__project=project, code__icontains=search_term(request))
-    counted = signs.annotate(count=Count("glyphs"), marked=Count("glyphs", filter=~Q(glyphs__parts="")))
+    counted = signs.annotate(count=Count("glyphs__sign"))
     page = page_of(request, counted.filter(count__gt=0).prefetch_related("variants").order_by("-count", "code"), 40)
+    marked = dict(Glyph.objects.filter(sign__in=list(page)).exclude(parts="").values_list("sign").annotate(Count("pk")))
+    for each in page:
+        each.marked = marked.get(each.pk, 0)
     context = {
         "signs": page,
         "rows": [(each, sum(bool(variant.parts) for variant in each.variants.all())) for each in page],

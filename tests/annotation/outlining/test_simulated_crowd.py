@@ -28,5 +28,6 @@ def test_a_third_of_spammers_leaves_the_consensus_as_good_as_a_clean_crowds(rese
 
     url = campaign.get_absolute_url()
     assert "simulated, spamming" in researcher.get(url + "participants/").text
-    assert all(line.endswith(",yes") for line in researcher.get(url + "judgments.csv").text.splitlines()[1:])
+    lines = researcher.get(url + "judgments.csv").getvalue().splitlines()[1:]
+    assert lines and all(line.endswith(b",yes") for line in lines)
     assert "simulated participants" in researcher.get(f"/study/{campaign.token}/").text
