@@ -7,6 +7,7 @@ and the cap for each participant are lifted. One real item in ten is drawn badly
 import argparse
 import json
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -16,6 +17,7 @@ import numpy as np
 import orjson
 import shapely
 from crowd_staging import serving, stage_campaign, throwaway_home
+from load_costs import cpu_seconds, seconds_in_transactions, training_meanwhile
 from load_driver import Connection, drive
 
 POINTS = 30
@@ -87,17 +89,25 @@ def over_assigned(campaign: Any) -> int:
     return counts.filter(Q(held__gt=F("item__needed")) | Q(held__gt=campaign.max_judgments)).count()
 
 
-def measure(items: int, clients: int, seconds: float, done: float, pace: float) -> dict[str, Any]:
-    with throwaway_home():
+def measure(options: argparse.Namespace) -> dict[str, Any]:
+    with throwaway_home(production=options.postgresql):
         from crowd.models import Judgment
 
         # Nobody gets a test question twice, so there must be one for each sheet that a client could finish.
-        campaign = stage_campaign(items, round(250 * seconds / clients) + 20, done)
+        campaign = stage_campaign(options.items, round(250 * options.seconds / options.clients) + 20, options.done)
         answers, path = prepared_answers(campaign), f"/study/{campaign.token}/"
-        with serving() as port:
+        alone = options.postgresql and options.clients == 1
+        held = -seconds_in_transactions() if alone else 0
+        with serving() as port, training_meanwhile(campaign.project) if options.training else nullcontext():
             Connection(port).request("GET", path)
             time.sleep(3)  # the workers are still starting
-            report = drive([Client(port, path, answers, seed) for seed in range(clients)], seconds, pace)
+            clients, before = [Client(port, path, answers, seed) for seed in range(options.clients)], cpu_seconds()
+            report = drive(clients, options.seconds, options.pace)
+            used = cpu_seconds() - before
+        report["cpu_ms_a_judgment"] = {part: round(1000 * used[part] / report["judgments"], 2) for part in used}
+        report["kb_a_judgment"] = round(sum(each.connection.received for each in clients) / report["judgments"] / 1000)
+        if alone:
+            report["lock_ms_at_most"] = round(1000 * (held + seconds_in_transactions()) / report["judgments"], 2)
         stored = Judgment.objects.filter(participant__simulated="").count()
         report["errors"] += abs(stored - report["judgments"])
         turned_away = campaign.participants.exclude(status__in=["quiz", "working"]).count()
@@ -111,11 +121,13 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--done", type=float, default=0, help="the share of items that is judged beforehand")
     parser.add_argument("--pace", type=float, default=0, help="seconds that a client thinks before each judgment")
+    parser.add_argument("--postgresql", action="store_true", help="start PostgreSQL and Redis, in place of SQLite")
+    parser.add_argument("--training", action="store_true", help="train on the same host meanwhile")
     parser.add_argument("--label-studio", type=Path, metavar="VENV", help="a venv with label-studio and gunicorn")
     parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
 
-    report = measure(options.items, options.clients, options.seconds, options.done, options.pace)
+    report = measure(options)
     if options.label_studio:
         peer = label_studio_peer.measure(options.label_studio, options.items, options.clients, options.seconds)
         report |= {

@@ -2,34 +2,40 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from random import Random
 from typing import Any
 
 import django
-from django.db import connection, transaction
+from bulk_rows import bulk_loading, insert_from
+from django.db import connection
+from services import Server, free_port, production_services
 
 
 @contextmanager
-def throwaway_home() -> Iterator[None]:
-    """SQLite, unless DATABASE_URL names an empty database."""
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(GLYPHLAB_HOME=home, DJANGO_SETTINGS_MODULE="glyphlab.settings")
+def installed(folder: Path, *, production: bool) -> Iterator[dict[str, Server]]:
+    """Sets Django up on the installation in `folder`, which is made if it is new. Yields its servers."""
+    for name in ("DATABASE_URL", "REDIS_URL", "EMAIL_URL", *(n for n in os.environ if n.startswith("GLYPHLAB_S3"))):
+        os.environ.pop(name, None)  # a benchmark never touches a real installation
+    with production_services(folder) if production else nullcontext({}) as servers:
+        os.environ.update(GLYPHLAB_HOME=str(folder / "home"), DJANGO_SETTINGS_MODULE="glyphlab.settings")
+        os.environ["GLYPHLAB_JOINS_PER_HOUR"] = "0"  # the whole simulated crowd comes from one address
         django.setup()
         from glyphlab.command import migrate
 
         migrate()
+        yield servers
+
+
+@contextmanager
+def throwaway_home(*, production: bool = False) -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as folder, installed(Path(folder), production=production):
         yield
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager
@@ -65,7 +71,7 @@ def stage_campaign(items: int, hidden_questions: int, done: float = 0) -> Any:
     questions_from_outlines(campaign, 46, random=random)
     change_settings(campaign, {"min_seconds": 0, "max_per_participant": 10**6, "budget": 10**9}, {})
 
-    with transaction.atomic():
+    with bulk_loading():
         kind = kind_of(campaign)
         for item in campaign.items.filter(role="work") if done else []:
             item.result = kind.validate(item, {}, kind.simulate(item, {}, Behaviour.CAREFUL, random))
@@ -81,35 +87,16 @@ def stage_campaign(items: int, hidden_questions: int, done: float = 0) -> Any:
     return campaign
 
 
-def _insert_from(model: Any, source: str, **expressions: str) -> None:
-    """INSERT … SELECT, as millions of rows would take the ORM minutes. Other columns get their defaults."""
-    blank, columns, values, parameters = model(), [], [], []
-    for field in model._meta.concrete_fields:
-        if field.column in expressions:
-            values.append(expressions[field.column])
-        elif field.primary_key:
-            continue
-        else:
-            values.append(f"CAST(%s AS {field.db_type(connection)})" if connection.vendor == "postgresql" else "%s")
-            parameters.append(field.get_db_prep_save(field.pre_save(blank, True), connection))
-        columns.append(connection.ops.quote_name(field.column))
-    with connection.cursor() as cursor:
-        sql = f"INSERT INTO {model._meta.db_table} ({', '.join(columns)}) SELECT {', '.join(values)} FROM {source}"
-        cursor.execute(sql, parameters)
-
-
 def _repeat_items(campaign: Any, role: str, wanted: int) -> None:
     copied = {name: name for name in ("campaign_id", "role", "data", "truth", "needed", "result", "certainty")}
     while (missing := wanted - campaign.items.filter(role=role).count()) > 0:
         highest = campaign.items.latest("subject").subject
         source = f"crowd_item WHERE role = '{role}' ORDER BY id LIMIT {missing}"
-        _insert_from(campaign.items.model, source, subject=f"{highest} + id", **copied)
+        insert_from(campaign.items.model, source, subject=f"{highest} + id", **copied)
 
 
 def _add_history(campaign: Any, count: int) -> None:
     """Two agreeing judgments an item, in sheets of three, by participants who did eleven sheets each."""
-    from django.core.management.color import no_style
-
     from crowd.models import Judgment, Lease, Participant, Sheet
 
     work = campaign.items.filter(role="work")
@@ -118,7 +105,7 @@ def _add_history(campaign: Any, count: int) -> None:
     twice = f"crowd_item, (SELECT 0 AS k UNION SELECT 1) AS pair WHERE role = 'work' AND id <= {last}"
     person, sheet, lease = "id / 33 * 2 + k + 1", "id / 3 * 2 + k + 1", "id * 2 + k"
     ours = {"campaign_id": str(campaign.pk)}
-    _insert_from(
+    insert_from(
         Participant,
         f"(SELECT DISTINCT {person} AS n FROM {twice}) AS people",
         id="n",
@@ -128,7 +115,7 @@ def _add_history(campaign: Any, count: int) -> None:
         simulated="'careful'",
         **ours,
     )
-    _insert_from(
+    insert_from(
         Sheet,
         f"(SELECT {sheet} AS n, MIN({person}) AS who, COUNT(*) AS size FROM {twice} GROUP BY 1) AS sheets",
         id="n",
@@ -142,8 +129,5 @@ def _add_history(campaign: Any, count: int) -> None:
         **ours,
     )
     shared = {"item_id": "id", "participant_id": person}
-    _insert_from(Lease, twice, id=lease, sheet_id=sheet, subject="subject", **shared)
-    _insert_from(Judgment, twice, lease_id=lease, answer="result", standing="'counted'", **shared)
-    with connection.cursor() as cursor:
-        for sql in connection.ops.sequence_reset_sql(no_style(), [Participant, Sheet, Lease]):
-            cursor.execute(sql)
+    insert_from(Lease, twice, id=lease, sheet_id=sheet, subject="subject", **shared)
+    insert_from(Judgment, twice, lease_id=lease, answer="result", standing="'counted'", **shared, **ours)

@@ -1,46 +1,197 @@
-"""How long the dashboard's pages take to answer, over HTTP, for a campaign with many (simulated) judgments."""
+"""Times every page, API call and command in one very large (synthetic) project.
+
+The routes come from the resolver, so a new one is timed, or else named as not reached. Requests go through all the
+middleware inside this process, and each change is rolled back. The figures are printed slowest first.
+"""
 
 import argparse
 import json
+import re
 import statistics
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Any
 
-from crowd_staging import serving, stage_campaign, throwaway_home
-from load_driver import Connection
+from crowd_staging import installed
+from django.db import connection, transaction
+
+REPEATS = 3
+REPEATED_SECONDS = (0.1, 2)  # what is quicker or slower is timed once
+PARTS = ("pages", "api", "crowd", "changes", "downloads", "commands")
+DOWNLOAD = re.compile(r"(judgments|predictions)\.csv$|report/<name>$")
+
+
+@dataclass
+class Stopwatch:
+    client: Any
+    wanted: re.Pattern[str]
+    show_queries: bool
+    ms: dict[str, int] = field(default_factory=dict)
+    not_reached: dict[str, str] = field(default_factory=dict)
+
+    def time(self, label: str, addresses: list[str], method: str = "GET", body: Any = None) -> Any:
+        """The first of the addresses that answers. Returns that address and its response."""
+        for address in addresses:
+            seconds, response = self._once(address, method, body)
+            if response.status_code < 400:
+                repeat = method == "GET" and REPEATED_SECONDS[0] < seconds < REPEATED_SECONDS[1]
+                times = [self._once(address, method, body)[0] for _ in range(REPEATS)] if repeat else [seconds]
+                self.ms[label] = round(1000 * statistics.median(times))
+                self.not_reached.pop(label, None)
+                return address, response
+            said = response.json().get("detail", "") if response.get("Content-Type") == "application/json" else ""
+            self.not_reached.setdefault(label, f"{response.status_code} {said}".strip())
+        return None
+
+    def keep(self, label: str, address: str, body: Any, kind: str = "application/json") -> Any:
+        """A POST that later requests build on."""
+        began = time.monotonic()
+        response = self.client.post(address, body, kind)
+        assert response.status_code < 400, f"{label} answered {response.status_code}"
+        self.ms[label] = round(1000 * (time.monotonic() - began))
+        return response
+
+    def _once(self, address: str, method: str, body: Any) -> tuple[float, Any]:
+        send = partial(getattr(self.client, method.lower()), address, body)
+        if file := (body or {}).get("file"):
+            file.seek(0)
+        elif method != "GET":
+            send = partial(send, content_type="application/json")
+        with nullcontext() if method == "GET" else transaction.atomic(), connection.execute_wrapper(self._query):
+            began = time.monotonic()
+            response = send()
+            for _chunk in response.streaming_content if response.streaming else []:
+                pass
+            seconds = time.monotonic() - began
+            if method != "GET":
+                transaction.set_rollback(True)
+        return seconds, response
+
+    def _query(self, execute: Any, sql: str, *arguments: Any) -> Any:
+        began = time.monotonic()
+        result = execute(sql, *arguments)
+        if self.show_queries and (ms := round(1000 * (time.monotonic() - began))) > 50:
+            print(f"{ms} ms: {sql}")
+        return result
+
+
+def _methods(pattern: Any) -> list[str]:
+    view = getattr(pattern.callback, "cls", None)
+    return [name.upper() for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)] or ["GET"]
+
+
+def _requests(examples: Any, part: str) -> Iterator[tuple[str, str, str, list[str]]]:
+    from addresses import routes
+
+    for route, pattern in routes():
+        for method in _methods(pattern):
+            for label, addresses in examples.addresses(route):
+                kind = "downloads" if DOWNLOAD.search(label) else "api" if route.startswith("/api/") else "pages"
+                if part == (kind if method == "GET" else "changes"):
+                    yield method, re.sub(r"<\w+:", "<", route), label, addresses
+
+
+def time_requests(watch: Stopwatch, examples: Any, part: str) -> None:
+    from addresses import QUERIES, first_query
+    from api_changes import bodies
+
+    known = bodies(examples) if part == "changes" else {}
+    for method, route, label, addresses in _requests(examples, part):
+        if not watch.wanted.search(f"{method} {label}"):
+            continue
+        if method != "GET":
+            ends = [key for key in known if key.startswith(method) and route.endswith(key.split()[1])]
+            for body in (each := known[max(ends, key=len)] if ends else [{}]):
+                variant = " {}={}".format(*next(iter(body.items()))) if len(each) > 1 else ""
+                watch.time(f"{method} {label}{variant}", [f"{a}?confirm=true" for a in addresses], method, body)
+        elif found := watch.time(label, [address + first_query(route, examples) for address in addresses]):
+            address, response = found
+            queries = [query for end in QUERIES if route.endswith(end) for query in QUERIES[end]]
+            if not response.streaming and re.search(rb"[?&;]page=2", response.content):
+                queries.append("page=last" if part == "api" else "page=999999")
+            for query in queries:
+                watch.time(f"{label}?{query}", [f"{address}?{query}"])
+
+
+def time_the_crowd(watch: Stopwatch, project: Any) -> None:
+    """A newcomer's way through the quiz of each open campaign, and then a bonus file for everyone."""
+    from crowd.kinds import Behaviour, kind_of
+    from crowd.models import Campaign, Lease
+
+    for campaign in project.campaigns.filter(state="running"):
+        with transaction.atomic():
+            Campaign.objects.update(min_seconds=0)
+            study, label = f"/study/{campaign.token}/", f"/study/{campaign.pk}/"
+            watch.keep(f"POST {label}", study, "consent=yes", "application/x-www-form-urlencoded")
+            watch.time(f"{label} (the task)", [study])
+            watch.time(f"{label}message/", [f"{study}message/"])
+            for item in watch.keep(f"POST {label}sheet/", f"{study}sheet/", {}).json()["items"]:
+                lease = Lease.objects.get(pk=item["id"])
+                answer = kind_of(campaign).simulate(lease.item, lease.secret, Behaviour.CAREFUL, Random(0))
+                watch.keep(f"POST {label}answers/<lease>/", f"{study}answers/{lease.pk}/", answer)
+            watch.keep(f"POST {label}leave/", f"{study}leave/", {})
+            campaign.participants.update(simulated="", earned=100)
+            page, label = f"{campaign.get_absolute_url()}participants/bonuses/", f"/…/campaigns/{campaign.pk}/bonuses/"
+            watch.keep(f"POST {label}", page, {})
+            watch.time(f"{label}<number>/", [f"{page}1/"])
+            transaction.set_rollback(True)
+
+
+def _signed_in(project: Any) -> Any:
+    from django.test import Client
+
+    from glyphlab.accounts import administrator
+    from glyphlab.members import issue_token
+
+    headers = {"Host": "localhost", "Authorization": f"Bearer {issue_token(project, administrator(), 'Benchmark')}"}
+    client = Client(headers=headers)
+    client.force_login(administrator())
+    return client
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--judgments", type=int, default=100_000)
-    judgments = parser.parse_args().judgments
+    parser.add_argument("--glyphs", type=int, default=200_000)
+    parser.add_argument("--judgments", type=int, default=1_000_000, help="in the outline campaign")
+    parser.add_argument("--ratings", type=int, default=50_000, help="judgments in the rating campaign")
+    parser.add_argument("--postgresql", action="store_true", help="start PostgreSQL and Redis, in place of SQLite")
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="stage the project here, or use the one that is")
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
+    parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for what to time")
+    parser.add_argument("--queries", action="store_true", help="print each query that takes over 50 ms")
+    options = parser.parse_args()
 
-    with throwaway_home():
-        from annotation.outlining.analysis import plan_analysis
-        from glyphlab.accounts import administrator, sign_in_path
-        from glyphlab.jobs.running import run_here
+    with tempfile.TemporaryDirectory() as temporary:
+        (folder := (options.keep or Path(temporary)).resolve()).mkdir(parents=True, exist_ok=True)
+        with installed(folder, production=options.postgresql):
+            from addresses import Examples
+            from large_commands import time_commands
+            from large_project import large_project, sizes
 
-        campaign = stage_campaign(round(judgments / 2 / 0.9), 40, done=0.9)
-        began = time.monotonic()
-        run_here(plan_analysis(campaign))
-        report = {"analysis job": round(1000 * (time.monotonic() - began))}
-        item, person = campaign.items.filter(state="agreed").last(), campaign.participants.last()
-        tabs = ["", "questions/", "questions/draw/", "review/", "review/?page=1000", f"review/{item.pk}/", "analysis/"]
-        tabs += ["participants/", f"participants/{person.pk}/", "settings/", "preview/", "judgments.csv"]
-        home = campaign.project.get_absolute_url()
-        paths = [home, f"{home}outline-campaigns/", *(campaign.get_absolute_url() + tab for tab in tabs)]
-        sign_in = sign_in_path(administrator())
-        with serving() as port:
-            time.sleep(3)  # the workers are still starting
-            browser = Connection(port)
-            browser.request("GET", sign_in)
-            for path in [*paths, f"/study/{campaign.token}/"]:
-                times = []
-                for _ in range(1 if path.endswith(".csv") else 5):
-                    began = time.monotonic()
-                    browser.request("GET", path)
-                    times.append(time.monotonic() - began)
-                report[path] = round(1000 * statistics.median(times))
-    print(json.dumps({"median_ms": report}, indent=1))
+            project = large_project(options.glyphs, options.judgments, options.ratings)
+            report: dict[str, Any] = {"rows": sizes()}
+            examples, client = Examples(project), _signed_in(project)
+            for part in options.parts:
+                watch = Stopwatch(client, re.compile(options.only), options.queries)
+                if part == "commands":
+                    report[part] = time_commands(project, watch.wanted)
+                    continue
+                if part == "crowd":
+                    time_the_crowd(watch, project)
+                else:
+                    time_requests(watch, examples, part)
+                # A route for one kind of campaign refuses the others.
+                reached = {re.sub(r"/\d/", "/", label) for label in watch.ms}
+                missed = {re.sub(r"/\d/", "/", label): why for label, why in watch.not_reached.items()}
+                missed = {label: why for label, why in missed.items() if label not in reached}
+                report[part] = {"ms": dict(sorted(watch.ms.items(), key=lambda pair: -pair[1])), "not_reached": missed}
+    print(json.dumps(report, indent=1, ensure_ascii=False))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,9 @@ import orjson
 
 
 class Failed(Exception):
-    pass
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status  # None where no answer came
 
 
 class Connection:
@@ -22,6 +24,7 @@ class Connection:
         self.socket = HTTPConnection("127.0.0.1", port, timeout=120)
         self.headers = headers or {}
         self.cookies: dict[str, str] = {}
+        self.received = 0  # bytes
 
     def request(self, method: str, path: str, body: bytes | None = None, kind: str = "application/json") -> bytes:
         try:
@@ -31,11 +34,12 @@ class Connection:
         except (OSError, HTTPException) as error:
             self.socket.close()
             raise Failed(repr(error)) from error
+        self.received += len(content)
         for header in response.headers.get_all("Set-Cookie", []):
             self.cookies |= {name: morsel.value for name, morsel in SimpleCookie(header).items()}
             self.headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         if response.status >= 400:
-            raise Failed(f"{response.status} {content[:200]!r}")
+            raise Failed(f"{response.status} {content[:200]!r}", response.status)
         return content
 
     def json(self, method: str, path: str, body: Any = None) -> Any:
