@@ -66,7 +66,6 @@ class Inspection(models.Model):
     transcription = models.TextField()
     cer = models.FloatField()
     mended = models.TextField(blank=True)  # the truth, with a word put right that seems to be wrong in it
-    # For the worst samples: the grid and the alignment, and each character's heatmaps.
-    facts = models.JSONField(default=dict)
-    heat = models.JSONField(default=dict)
+    facts = models.JSONField(default=dict)  # about the grid and the alignment
+    heat = models.JSONField(default=dict)  # each character's heatmaps, for the worst samples
     answers = models.JSONField(default=dict)  # the researcher's, to questions F to I

@@ -19,7 +19,8 @@ def line_height(lines: Sequence[Region]) -> float:
 def around(lines: Sequence[Region]) -> Region:
     """A paragraph's outline. The gaps between its lines are closed, so it does not show where they lie."""
     reach = line_height(lines)
-    return shapely.union_all(lines).buffer(reach, join_style="mitre").buffer(-reach, join_style="mitre")
+    closed = shapely.union_all([shapely.union_all(lines).buffer(reach).buffer(-reach), *lines])
+    return shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(closed))))
 
 
 def box_within(size: tuple[int, int], region: Region) -> Box | None:

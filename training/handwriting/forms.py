@@ -36,7 +36,9 @@ def _cell_side(label: str, help_text: str) -> forms.Field:
 class ContinueForm(SectionedForm):
     """The settings that can change in the middle of a run."""
 
-    epochs = whole("Epochs", 1, 5000, "Passes over the training samples, in all. Empty to suit the set.", False)
+    epochs = whole(
+        "Epochs", 1, 5000, "Passes over the samples, not counting any on lines first. Empty to suit the set.", False
+    )
     batch_size = whole("Batch size", 1, 512, "Lines in a step. Fewer need less memory.")
     optimiser = choice("Optimiser", OPTIMISERS, "The rule by which errors change the weights.")
     learning_rate = number("Learning rate", 10, "The size of a step. Lower it if the loss jumps about.")

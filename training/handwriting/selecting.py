@@ -98,19 +98,19 @@ def _split(texts: list[Text]) -> str:
     if not any(text.side == TRAIN for text in texts):
         raise Refusal("Every transcribed page is set aside for validation or testing. Some must train.")
     rules = []
-    for side, verb in ((TEST, "test"), (VALIDATION, "validate")):
+    for side, use in ((TEST, "Testing"), (VALIDATION, "Validation")):
         training = [text for text in texts if text.side == TRAIN]
         if any(text.side == side for text in texts):
-            rules.append(f"The pages marked for it {verb}.")
+            rules.append(f"{use} uses the pages marked for it.")
         elif len(pages := list(dict.fromkeys(text.region.page_id for text in training))) >= _PAGES_TO_KEEP_WHOLE:
             last = set(pages[-round(len(pages) / 5) :])
             for text in training:
                 text.side = side if text.region.page_id in last else TRAIN
-            rules.append(f"The last fifth of the {'other ' if rules else ''}pages {verb}.")
+            rules.append(f"{use} uses the last fifth of the {'other ' if rules else ''}pages.")
         else:
             for text in training[len(training) - round(len(training) / 5) :]:
                 text.side = side
-            rules.append(f"The last fifth of the {'other ' if rules else ''}lines {verb}, as there are few pages.")
+            rules.append(f"{use} uses the last fifth of the {'other ' if rules else ''}lines.")
     return " ".join(rules)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from rapidfuzz.distance import Levenshtein
 
 _SHORTEST_WORD = 3  # characters, with a space
-_WELL_READ = 0.12  # the most CER that may be left without the word
+WELL_READ = 0.12  # the most CER that may be left without the word
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def mended(truth: str, read: str) -> str:
     if len(truths) != len(reads):
         return ""
     result = "\n".join(map(_mended_line, truths, reads))
-    return result if result != truth and Levenshtein.distance(result, read) <= _WELL_READ * len(result) else ""
+    return result if result != truth and Levenshtein.distance(result, read) <= WELL_READ * len(result) else ""
 
 
 def _mended_line(truth: str, read: str) -> str:

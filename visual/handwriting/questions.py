@@ -101,10 +101,16 @@ def about_a_sample(truth: str, read: str, facts: Mapping[str, Any], counts: Mapp
     """`counts` say how often each character occurs in training."""
     misread = share_misread(truth, read)
     return {
-        "F": _yes(misread > BAD, f"{misread:.0%} of its characters are misread or missed."),
+        "F": _yes(
+            misread > BAD and not facts["word_at_fault"], f"{misread:.0%} of its characters are misread or missed."
+        ),
         "G": _grid(truth, facts),
         "H": _alignment(truth, facts),
-        "I": _affected(truth, read, counts),
+        "I": Proposal(
+            "frequent", "It is well read, but a whole word seems to be in the image only, or in the text only."
+        )
+        if facts["word_at_fault"]
+        else _affected(truth, read, counts),
     }
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 from django.db.models.functions import Length
 
 from annotation.text_lines import correct_line, describe_region
@@ -92,10 +92,10 @@ def training_counts(run: Run) -> dict[str, int]:
 
 def samples_asked_about(diagnosis: Diagnosis) -> list[Inspection]:
     """The worst of training, those with a word at fault, and any that the researcher has answered for."""
-    aligned = diagnosis.inspections.exclude(facts={}).select_related("sample").defer("heat").order_by("-cer", "pk")
-    worst = aligned.filter(sample__side=TRAIN, cer__gt=0)[:_SAMPLES_ASKED_ABOUT]
-    suspect = aligned.exclude(Q(mended="") | Q(sample__side=TEST))[:_SAMPLES_ASKED_ABOUT]
-    return list(dict.fromkeys([*suspect, *worst, *aligned.exclude(answers={})]))
+    every = diagnosis.inspections.select_related("sample").defer("heat").order_by("-cer", "pk")
+    worst = every.filter(sample__side=TRAIN, cer__gt=0)[:_SAMPLES_ASKED_ABOUT]
+    suspect = every.filter(facts__word_at_fault=True).exclude(sample__side=TEST)[:_SAMPLES_ASKED_ABOUT]
+    return list(dict.fromkeys([*suspect, *worst, *every.exclude(answers={})]))
 
 
 def answer(subject: Diagnosis | Inspection, given: Mapping[str, Any]) -> None:
@@ -132,11 +132,12 @@ def walk(diagnosis: Diagnosis) -> Walk:
     answers = {each.letter: each.answer for each in of_the_run}
     evidence = {
         inspection: SampleAnswers(
-            {a.letter: a.answer for a in own}, inspection.facts["converged"], bool(inspection.mended)
+            {a.letter: a.answer for a in own}, inspection.facts["converged"], inspection.facts["word_at_fault"]
         )
         for inspection, own in of_samples
     }
-    doubted = [inspection for inspection, each in evidence.items() if "1d" in sources.of_a_sample(each)]
+    pointed_at = [inspection for inspection, each in evidence.items() if "1d" in sources.of_a_sample(each)]
+    doubted = [each for each in pointed_at if each.facts["word_at_fault"] or each.answers] or pointed_at
     findings = [
         Finding(code, SOURCES[code], because, _changes(diagnosis.run, code), doubted if code == "1d" else [])
         for code, because in sources.likely_sources(answers, list(evidence.values()))

@@ -121,7 +121,7 @@ def sample(request: MemberRequest, project: Project, pk: int, inspection: int) -
         workflow.answer(row, request.POST.dict())
         return redirect(f"{row.diagnosis.get_absolute_url()}#tally")
     context = _standing(run) | {"shown": _shown(row) | _correction(row), "inspection": row, "sample": row.sample}
-    if row.facts:
+    if row.heat:
         counts, rows, columns = workflow.training_counts(run), row.facts["rows"], row.facts["columns"]
         characters = sorted(row.heat["characters"], key=lambda each: -each["difference"])
         context |= {

@@ -27,7 +27,6 @@ _LEAST = 1e-12  # no row is ruled out by more than this in one step, which keeps
 class Alignment:
     probabilities: Tensor  # images × rows × columns × classes
     iterations: int
-    change: float  # how far the last iteration moved any probability
     converged: bool
 
 
@@ -47,7 +46,7 @@ def align(
         elif before is not None:
             change = float((aligned - before).abs().max())
         from_columns, before = field.along_columns(beliefs, from_columns), aligned
-    return Alignment(aligned, done, change, change <= tolerance)
+    return Alignment(aligned, done, change <= tolerance)
 
 
 class _Field:
