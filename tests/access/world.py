@@ -14,7 +14,8 @@ from glyphlab.models import Job, Project, User
 from glyphlab.projects import create_project
 from tests.support import material
 from tests.support.study import Visitor, true_answer
-from visual.models import GlyphMap, Heatmap
+from tests.support.writing import SMALL
+from visual.models import GlyphMap, Heatmap, Inspection
 
 # A formula, a way out of an attribute and of a script, a tag, a template, TeX, a path and a second header.
 PLANTED = "=1+1\"' onplanted=x></script><x-planted>{{7*7}}$\\x{$%s,../..\r\nX-Planted: 1"
@@ -56,7 +57,15 @@ class World:
             "invitation_secret": self.api("post", "invitations/")["link"].split("/")[-2],
             "invitation": self.project.invitations.get().pk,
         }
-        for add in (self._material, self._outlining, self._collecting, self._training, self._rating, self._exports):
+        for add in (
+            self._material,
+            self._outlining,
+            self._collecting,
+            self._training,
+            self._rating,
+            self._handwriting,
+            self._exports,
+        ):
             add()
         self.ids |= {"job": self.project.jobs.first().pk, "entry": self.project.trail.first().pk}
 
@@ -199,6 +208,19 @@ class World:
                     assert rater.send(lease, answer).status_code == 200
         self.ids |= {"rating": campaign.pk, "rating_study": campaign.token, "rating_question": question.pk}
         self.ids["rating_item"] = campaign.items.filter(role=Item.Role.WORK).first().pk
+
+    def _handwriting(self):
+        for top in range(4):
+            line = {"box": [5, 210 + 160 * top, 600, 20], "text": f"{self.text} {top}"}
+            self.api("post", f"pages/{self.ids['page']}/lines/", line)
+        dataset = self.api("post", "text-datasets/", {"name": self.text}).result["dataset"]
+        run = self.api("post", f"text-datasets/{dataset}/runs/", {"recipe": SMALL | {"epochs": 1}})["id"]
+        material.run_queued()
+        self.api("post", f"text-runs/{run}/diagnosis/")
+        inspection = Inspection.objects.filter(diagnosis__run=run).first()
+        self.ids |= {"text_dataset": dataset, "text_run": run, "inspection": inspection.pk}
+        self.ids["text_sample"] = inspection.sample_id
+        self.ids["transcriptions"] = self.api("post", f"text-runs/{run}/transcriptions/", {"format": "page"}).pk
 
     def _exports(self):
         self.ids["export"] = self.api("post", "exports/", {"format": "coco"}).pk
