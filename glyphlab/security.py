@@ -12,9 +12,13 @@ POLICY = (
 )
 
 
+def is_participants(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/study/")
+
+
 def may_change(request: HttpRequest) -> bool:
     """Whether it may be a researcher's change. Participants' requests are kept clear of what watches those."""
-    return request.method not in ("GET", "HEAD") and not request.path_info.startswith("/study/")
+    return request.method not in ("GET", "HEAD") and not is_participants(request)
 
 
 def content_security_policy(get_response: Handler) -> Handler:

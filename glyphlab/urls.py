@@ -5,6 +5,7 @@ from django.urls import include, path
 
 from glyphlab.views import accounts, audit, health, jobs, members, projects
 
+handler404 = "glyphlab.views.errors.not_found"
 urlpatterns = [
     path("", projects.projects, name="projects"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),

@@ -35,6 +35,15 @@ def test_a_viewer_can_look_but_not_change(researcher, squares):
     assert viewer.post(campaign.get_absolute_url() + "act/", {"action": "close"}).status_code == 403
 
 
+def test_a_participant_with_a_broken_link_is_advised_in_their_language(db):
+    for response in (
+        Client().get("/study/cut-short/", HTTP_ACCEPT_LANGUAGE="es"),
+        Client(enforce_csrf_checks=True).post("/study/any/", HTTP_ACCEPT_LANGUAGE="es"),
+    ):
+        assert response.status_code in (403, 404)
+        assert "Vuelve a abrir el estudio" in response.text and "project" not in response.text
+
+
 def test_the_first_account_has_no_password_and_its_link_works_once(db):
     admin = administrator()
     assert not admin.has_usable_password()
