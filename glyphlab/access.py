@@ -24,6 +24,7 @@ class MemberRequest(HttpRequest):
     user: User
     project: Project
     edits: bool  # whether the member is more than a viewer
+    only_looks: bool  # whether this page's forms are closed to them
 
 
 def project_view(view: View, viewers_may_post: bool = False) -> View:
@@ -37,8 +38,9 @@ def project_view(view: View, viewers_may_post: bool = False) -> View:
     def guarded(request: MemberRequest, project: str, **arguments: Any) -> HttpResponseBase:
         request.project = get_object_or_404(projects_of(request.user), slug=project)
         request.edits = may_edit(request.user, request.project)
-        if request.method not in ("GET", "HEAD") and not (viewers_may_post or request.edits):
-            raise PermissionDenied("You may view this project, but not change it.")
+        request.only_looks = not (viewers_may_post or request.edits)
+        if request.only_looks and request.method not in ("GET", "HEAD"):
+            raise PermissionDenied("You may view this project, but not change it. An owner can make you an editor.")
         try:
             return view(request, request.project, **arguments)
         except Refusal as refusal:

@@ -10,8 +10,8 @@ register = template.Library()
 
 
 @register.simple_tag
-def project_menu(request: MemberRequest, section: str = "") -> list[tuple[str, str, bool]]:
-    """Label, address and whether it is current. A page outside a menu entry's address names it as `section`."""
+def project_menu(request: MemberRequest, section: str = "") -> list[tuple[str, str, bool, str]]:
+    """Label, address, whether it is current, and app. A page outside a menu entry's address names it as `section`."""
     entries = {"Overview": "project"} | {k: v for stage in stages for k, v in stage.menu.items()}
     entries |= {"Jobs": "jobs", "Members and API": "members"}
     if request.edits:
@@ -19,7 +19,7 @@ def project_menu(request: MemberRequest, section: str = "") -> list[tuple[str, s
     urls = {name: reverse(name, args=[request.project.slug]) for name in entries.values()}
     here = request.get_full_path()
     current = urls.get(section) or max((url for url in urls.values() if here.startswith(url)), key=len, default="")
-    return [(label, urls[name], urls[name] == current) for label, name in entries.items()]
+    return [(label, urls[name], urls[name] == current, name.rpartition(":")[0]) for label, name in entries.items()]
 
 
 @register.filter
