@@ -10,9 +10,9 @@ from annotation.outlining.answers import drawn_region
 from glyphlab.errors import Refusal
 from glyphlab.models import Project
 from training.models import Run
-from visual.explain import DEFAULT_METHOD, METHODS
+from visual.explain import METHODS
 from visual.explain.overlays import DEFAULT_STYLE, STYLES
-from visual.heatmaps import Kind, label_of, runs_to_explain
+from visual.heatmaps import Kind, label_of, runs_to_explain, usual_method
 from visual.models import PREDICTED_SIGN, TRUE_SIGN
 
 MOST_RUNS = 6
@@ -56,7 +56,7 @@ def sign_code(label: str, **options: Any) -> forms.CharField:
 class HeatmapsForm(RefusingForm):
     """Which heatmaps. Every field may be left out."""
 
-    method = forms.ChoiceField(choices=list(METHODS.items()), required=False)
+    method = forms.ChoiceField(choices=[("", "the usual one for these runs"), *METHODS.items()], required=False)
     target = forms.ChoiceField(
         label="Evidence for",
         choices=[("true", "the true sign"), ("predicted", "the predicted sign"), ("chosen", "this sign:")],
@@ -86,7 +86,8 @@ class HeatmapsForm(RefusingForm):
         self.dataset, target = self.runs[0].dataset, TARGETS.get(values["target"] or "true")
         if target is None and not values["chosen"]:
             raise Refusal("Type the code of the sign to explain.")
-        self.kind = Kind(values["method"] or DEFAULT_METHOD, target or label_of(self.dataset, values["chosen"]))
+        method = values["method"] or usual_method(self.runs)
+        self.kind = Kind(method, target or label_of(self.dataset, values["chosen"]))
         self.label = label_of(self.dataset, values["sign"]) if values["sign"] else None
 
 

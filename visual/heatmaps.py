@@ -27,6 +27,11 @@ class Kind(NamedTuple):
         return f"{METHODS[self.method]} for {names.get(self.target) or dataset.signs[self.target]['code']}"
 
 
+def usual_method(runs: Sequence[Run]) -> str:
+    """Glyphlab's own nets judge a whole glyph in each late cell, so their Grad-CAM often lies beside the strokes."""
+    return "layer-cam" if all(run.architecture.family == "residual" for run in runs) else DEFAULT_METHOD
+
+
 def runs_to_explain(project: Project) -> QuerySet[Run]:
     """Newest first."""
     return explainable(runs_of(project))
@@ -52,7 +57,8 @@ def plan_heatmaps(
         require_network(run)
     if len({run.dataset_id for run in runs}) != 1:
         raise Refusal("Choose runs on one dataset.")
-    kind, samples = kind or Kind(), tested_samples(runs[0].dataset) if among is None else among
+    kind = kind or Kind(usual_method(runs))
+    samples = tested_samples(runs[0].dataset) if among is None else among
     lacking = samples.exclude(pk__in=with_heatmaps(samples, runs, kind).values("pk"))
     arguments: dict[str, Any] = {"runs": [run.pk for run in runs], "samples": spread_over_signs(lacking, limit)}
     title, function = f"Heatmaps of {', '.join(map(str, runs))}", f"{MODULE}.explain_runs"

@@ -14,6 +14,7 @@ from PIL import Image
 from annotation.models import Glyph, Variant
 from glyphlab.models import User
 from tests.support.material import run_queued
+from training.models import Run
 from training.stored import classifier_of, samples_of
 from visual.explain import METHODS
 from visual.explain.methods import heatmaps
@@ -85,6 +86,15 @@ def test_only_members_see_heatmaps_and_only_editors_render(researcher, runs, pro
 def test_an_empty_project_says_what_is_missing(researcher, project, page):
     url = f"/projects/{project.slug}/" + f"heatmaps/{page}".replace("heatmaps/../", "")
     assert any(mark in researcher.get(url).text for mark in ('class="empty"', "No sign"))
+
+
+def test_residual_nets_show_layer_cam_unless_another_method_is_asked_for(researcher, runs, tmp_path):
+    call_command("explain", runs[0].pk, "--out", tmp_path, "--limit", 2, stdout=io.StringIO())
+    assert set(Heatmap.objects.values_list("method", flat=True)) == {"layer-cam"}
+    assert "LayerCAM for the true sign" in researcher.get(GALLERY, {"runs": runs[0].pk}).text
+    assert researcher.get(GALLERY, {"method": "grad-cam"}).context["kind"].startswith("Grad-CAM")
+    Run.objects.filter(pk=runs[1].pk).update(recipe=runs[1].recipe | {"model": "lenet"})
+    assert researcher.get(GALLERY).context["kind"].startswith("Grad-CAM")
 
 
 def test_explain_writes_overlays_in_the_crops_proportions(runs, tmp_path):

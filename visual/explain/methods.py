@@ -8,6 +8,7 @@ from training.engine.classifier import Classifier
 from visual.explain import DEFAULT_METHOD, METHODS
 from visual.explain.grad_cam import grad_cam
 from visual.explain.gradients import pixel_gradients
+from visual.explain.layer_cam import layer_cam
 
 _PEAK_PERCENTILE = 99  # a lone pixel's spike would leave all the rest of a gradient map uncoloured
 
@@ -20,6 +21,8 @@ def heatmaps(
         raise ValueError(f"the methods are {', '.join(METHODS)}, not {method}")
     if method == "grad-cam":
         return grad_cam(classifier, crops, targets)
+    if method == "layer-cam":
+        return layer_cam(classifier, crops, targets)
     maps = pixel_gradients(classifier, crops, targets, guided=method != "saliency")
     if method == "guided-grad-cam":
         maps = [fine * coarse for fine, coarse in zip(maps, grad_cam(classifier, crops, targets), strict=True)]

@@ -16,7 +16,7 @@ from training.runs import runs_of
 from visual.comparison.findings import analyse
 from visual.comparison.study import Answers
 from visual.comparison.wording import listed
-from visual.explain import DEFAULT_METHOD, METHODS
+from visual.explain import METHODS, OF_REGIONS
 from visual.explain.overlays import IMPORTANT, VERY_IMPORTANT
 from visual.models import Heatmap
 from visual.rating import ALONE, TOGETHER
@@ -104,7 +104,7 @@ def _design(campaign: Campaign, items: list[Json]) -> str:
         people.filter(status=s).count() for s in (Participant.Status.SCREENED_OUT, Participant.Status.STOPPED)
     )
     pay = f"were paid {money(campaign.pay, campaign.currency)} a sheet" if campaign.pay else "were not paid"
-    clipped = "" if options["methods"] == [DEFAULT_METHOD] else " (maps of single pixels at their 99th percentile)"
+    clipped = "" if OF_REGIONS.issuperset(options["methods"]) else " (maps of single pixels at their 99th percentile)"
     glyph = "synthetic glyph" if campaign.project.synthetic else "glyph"
     sentences = [
         f"We compared heatmaps made with {listed([METHODS[method] for method in options['methods']])}"

@@ -30,7 +30,9 @@ def check_every_method(model):
     for maps in found.values():
         assert (maps.shape, maps.dtype, maps.max()) == ((4, 60, 80), np.float32, 1) and maps.min() >= 0
         assert maps.std(axis=(1, 2)).max() > 0.01
-    assert all(np.ptp(found[method], axis=0).max() > 0.05 for method in ("grad-cam", "saliency"))  # by sign
+    assert all(
+        np.ptp(found[method], axis=0).max() > 0.05 for method in ("grad-cam", "layer-cam", "saliency")
+    )  # by sign
     assert not np.allclose(found["saliency"], found["guided-backprop"], atol=0.02)
 
 
@@ -39,14 +41,22 @@ def test_every_method_works_on_every_family(model):
     check_every_method(model)
 
 
-@pytest.mark.parametrize("method", ["saliency", "guided-backprop", "guided-grad-cam"])
+@pytest.mark.parametrize("method", ["layer-cam", "saliency", "guided-backprop", "guided-grad-cam"])
 @pytest.mark.parametrize("framing", [Framing(96, 0, 1), Framing(96, 1 / 6, 0)])
-def test_pixel_maps_lie_on_their_cause_whatever_the_framing(framing, method):
+def test_fine_maps_lie_on_their_cause_whatever_the_framing(framing, method):
     classifier = colour_detector(framing, 2)
     classifier.network.trunk[0].bias = nn.Parameter(torch.tensor([-3.0, -3.0]))  # only the spots pass the ReLU
     red, blue = heatmaps(classifier, [spotted(60, 160), spotted(130, 70)], [RED, BLUE], method)
     assert centre_of(red) == pytest.approx((25, 30), abs=0.8)
     assert centre_of(blue) == pytest.approx((105, 40), abs=0.8)
+
+
+@pytest.mark.parametrize("model", [name for name, each in ARCHITECTURES.items() if each.family == "residual"])
+def test_a_residual_net_is_cut_early_without_changing_its_answer(model):
+    network, images = Classifier(model, Framing(32, 0, 0), "abcd").network, torch.randn(2, 3, 32, 32)
+    below, above = network.early_cut()
+    assert below(images).shape[2:] == network.trunk(images).shape[2:] == (8, 8)
+    assert torch.allclose(above(below(images)), network(images), atol=1e-6)
 
 
 def test_guidance_drops_evidence_against_and_an_empty_map_stays_empty():

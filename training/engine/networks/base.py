@@ -1,11 +1,14 @@
 """What the training loop and the explanation methods need of every architecture, and layers that several share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from torch import Tensor, nn
 
 from training.engine.architectures import ARCHITECTURES, Architecture
+
+Layers = Callable[[Tensor], Tensor]
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,10 @@ class Network(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         logits: Tensor = self.head(self.trunk(images))
         return logits
+
+    def early_cut(self) -> tuple[Layers, Layers]:
+        """The network in two, at the layer that LayerCAM explains. That has the trunk's grid, and may lie earlier."""
+        return self.trunk, self.head
 
     @property
     def top(self) -> nn.Module:

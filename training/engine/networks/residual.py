@@ -1,15 +1,19 @@
 """A small residual network for images of 32 to 64 px, whose explained layer has a cell every 4 px."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.engine.networks.base import Blueprint, Network
+from training.engine.networks.base import Blueprint, Layers, Network
 
 _STRIDE = 4
 _WIDTH = 192
 # Maxima are large, and logits at their full scale make the first steps erratic.
 _LOGIT_SCALE = 0.3
+# After so many blocks a cell sees 10 px, and so a piece of a stroke. At the trunk's end it sees most of the glyph.
+_EARLY_BLOCKS = 2
 
 
 def residual(blueprint: Blueprint) -> Network:
@@ -18,8 +22,24 @@ def residual(blueprint: Blueprint) -> Network:
     trunks, necks = [_trunk() for _ in range(members)], [_neck() for _ in range(members)]
     top = nn.Linear(members * _WIDTH, blueprint.sign_count)
     if members == 1:
-        return Network(trunks[0], nn.Sequential(*necks[0], top), _STRIDE)
-    return Network(nn.Sequential(_Trunks(trunks)), nn.Sequential(_Necks(necks), top), _STRIDE)
+        return _Single(trunks[0], nn.Sequential(*necks[0], top), _STRIDE)
+    return _Committee(nn.Sequential(_Trunks(trunks)), nn.Sequential(_Necks(necks), top), _STRIDE)
+
+
+class _Single(Network):
+    def early_cut(self) -> tuple[Layers, Layers]:
+        return self.trunk[:_EARLY_BLOCKS], nn.Sequential(self.trunk[_EARLY_BLOCKS:], self.head)
+
+
+class _Committee(Network):
+    def early_cut(self) -> tuple[Layers, Layers]:
+        members: list[Any] = list(self.trunk[0].children())
+
+        def above(features: Tensor) -> Tensor:
+            shares = zip(members, features.chunk(len(members), dim=1), strict=True)
+            return self.head(torch.cat([member[_EARLY_BLOCKS:](share) for member, share in shares], dim=1))
+
+        return _Trunks(member[:_EARLY_BLOCKS] for member in members).eval(), above
 
 
 def _trunk() -> nn.Sequential:

@@ -13,10 +13,10 @@ from glyphlab.errors import Refusal
 from glyphlab.progress import tracked
 from training.models import Sample
 from training.runs import trained_run
-from visual.explain import DEFAULT_METHOD, METHODS
+from visual.explain import METHODS
 from visual.explain.overlays import DEFAULT_STYLE, STYLES
 from visual.forms import TARGETS
-from visual.heatmaps import Kind, label_of, require_network, spread_over_signs, tested_samples
+from visual.heatmaps import Kind, label_of, require_network, spread_over_signs, tested_samples, usual_method
 from visual.pictures import glyph_picture, overlay
 
 
@@ -27,7 +27,7 @@ class Command(ReportingCommand):
         parser.add_argument("run", help="the run's number")
         parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
         parser.add_argument("--limit", type=int, help="at most this many, spread over the signs")
-        parser.add_argument("--method", choices=METHODS, default=DEFAULT_METHOD)
+        parser.add_argument("--method", choices=METHODS, help="default: layer-cam for residual nets, else grad-cam")
         parser.add_argument("--colours", choices=STYLES, default=DEFAULT_STYLE)
         which = parser.add_mutually_exclusive_group()
         which.add_argument("--target", choices=TARGETS, default="true", help="the sign to explain (default: true)")
@@ -45,7 +45,7 @@ class Command(ReportingCommand):
         with progress_bar("Computing heatmaps") as progress:
             from visual.explaining import explain  # brings torch, which `--help` can do without
 
-            heatmaps = explain(run, samples, Kind(options["method"], target), progress)
+            heatmaps = explain(run, samples, Kind(options["method"] or usual_method([run]), target), progress)
 
         def write(sample: Sample) -> None:
             sign = re.sub(r"[^\w-]", "_", run.dataset.signs[sample.label]["code"])[:50]
