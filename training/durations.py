@@ -30,6 +30,8 @@ def reference_seconds(recipe: Recipe, signs: Signs, masked: bool, epochs: int | 
     epochs = epochs or min(plan.epochs, _LIKELY_EPOCHS * (recipe.patience or plan.epochs))
     look = _SECONDS_A_COST * recipe.architecture.cost * (plan.size / 224) ** 2 * members
     seconds = _SECONDS_TO_START + look * tested * (3 if recipe.glance_zoom else 1)
+    if recipe.recall:
+        seconds += look * (count + validated) * (2 if recipe.refit else 1)
     if recipe.learns_from_vectors or recipe.head_epochs:
         passes = epochs if recipe.learns_from_vectors else recipe.head_epochs
         seconds += look * (count + validated) + _SECONDS_A_VECTOR * count * passes

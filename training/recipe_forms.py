@@ -73,6 +73,7 @@ class RecipeForm(SectionedForm):
         "Stochastic depth", 0.9, "Skips blocks at random in ResNet, EfficientNet and transformers."
     )
     glance_zoom = number("Second looks", 0.3, "A prediction also looks this much closer and farther. 0 looks once.")
+    recall = number("Recall", 1, "The share of an answer that rests on the most similar training glyphs. 0 for none.")
     balance = number("Balance", 1, "Predictions discount a sign for being frequent. 1 takes all as equally likely.")
 
     SECTIONS = {

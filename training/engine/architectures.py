@@ -39,7 +39,8 @@ class Architecture:
 
 ARCHITECTURES = {
     "residual": Architecture("Small residual net", "residual", 1.4, 32, 8),
-    "residual-committee": Architecture("Committee of residual nets", "residual", 1.4, 32, 8, members=3),
+    "residual-committee": Architecture("Committee of three residual nets", "residual", 1.4, 32, 8, members=3),
+    "residual-committee-6": Architecture("Committee of six residual nets", "residual", 1.4, 32, 8, members=6),
     "hoosc": Architecture("HOOSC", "descriptor", 9.0, 224),
     "hog": Architecture("HOG", "descriptor", 0.7, 224),
     "lenet": Architecture("LeNet", "lenet", 0.9, 40, 4),

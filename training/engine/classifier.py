@@ -25,10 +25,12 @@ from training.engine.inputs import standardise
 from training.engine.masking import pad_unmasked
 from training.engine.metrics import likeliest
 from training.engine.networks.registry import build_network
+from training.engine.recall import Recall
 
 # Bounds the memory of a batch whatever the image size.
 _PIXELS_A_BATCH = 2**17
 _LEAST_BATCH = 8
+_RECALL = "recall."
 
 
 class Classifier:
@@ -58,6 +60,7 @@ class Classifier:
         self.glance_zoom = glance_zoom
         self.temperature = temperature  # divides the logits
         self.offsets = list(offsets or [0.0] * len(signs))  # are then added to them
+        self.recall: Recall | None = None
         self.device = device
         self.network = build_network(model, len(self.signs), framing.size, top=top, **building).eval()
         self.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -104,7 +107,9 @@ class Classifier:
         if self.glance_zoom and self.has_network:
             glances += [zoom(batch, 1 - self.glance_zoom), zoom(batch, 1 + self.glance_zoom)]
         with torch.no_grad(), mixed_precision(self.device):
-            return torch.stack([self.network(glance).float() for glance in glances]).mean(dim=0)
+            vectors = list(map(self.network.body, glances))
+            logits = torch.stack([self.network.top(each).float() for each in vectors]).mean(dim=0)
+        return self.recall.blend(logits, vectors[0]) if self.recall else logits
 
     def probabilities(
         self, crops: Sequence[np.ndarray], progress: Callable[[float], None] = lambda done: None
@@ -129,7 +134,8 @@ class Classifier:
         """One safetensors file."""
         plain = ("model", "signs", "top", "statistics", "masked", "glance_zoom", "temperature", "offsets")
         description = {name: getattr(self, name) for name in plain} | {"framing": asdict(self.framing)}
-        return dump_tensors(self.network.state_dict(), description)
+        remembered = {_RECALL + name: value for name, value in vars(self.recall).items()} if self.recall else {}
+        return dump_tensors(self.network.state_dict() | remembered, description)
 
     @classmethod
     def load(cls, data: bytes, device: str = "cpu") -> "Classifier":
@@ -138,6 +144,8 @@ class Classifier:
             described = read_description(data)
             # Not from the file: a path there must not make us read another.
             classifier = cls(framing=Framing(**described.pop("framing")), **described, device=device, weights=None)
+            if names := [name for name in weights if name.startswith(_RECALL)]:
+                classifier.recall = Recall(**{n.removeprefix(_RECALL): weights.pop(n).to(device) for n in names})
             classifier.network.load_state_dict(weights)
         except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
             if isinstance(error, torch.OutOfMemoryError):

@@ -14,6 +14,7 @@ from training.engine.devices import mixed_precision
 from training.engine.inputs import standardise
 from training.engine.networks.tops import Centring
 from training.engine.optimiser import Optimiser
+from training.engine.recall import Recall, glyphs_to_remember
 from training.engine.recipes import Recipe
 from training.engine.samples import Samples
 from training.engine.sampling import class_weights
@@ -96,11 +97,25 @@ class Learner:
     def _weighted_mean(self, losses: Tensor, labels: Tensor) -> Tensor:
         return (losses if self._sign_weights is None else losses * self._sign_weights[labels]).mean()
 
+    def remember(self, count: int) -> None:
+        """Give the classifier its recall of the first so many samples, if the recipe wants that."""
+        if not self._recipe.recall:
+            return
+        classifier, vectors = self._classifier, []
+        chosen, places = glyphs_to_remember(self._labels[:count].cpu().numpy(), len(classifier.signs))
+        for batch in torch.from_numpy(chosen).split(classifier.batch_size):
+            with torch.no_grad(), mixed_precision(classifier.device):
+                vectors.append(classifier.network.body(standardise(self._store[batch], classifier.statistics)))
+        classifier.recall = Recall.of(torch.cat(vectors).float(), places, self._recipe.recall)
+
     def logits(self, rows: range, *, glances: bool) -> tuple[np.ndarray, np.ndarray]:
         """For stored samples, with their labels. With `glances`, just as a prediction would get them."""
         classifier, found = self._classifier, []
         for batch in torch.arange(rows.start, rows.stop).split(1024 if self._on_vectors else classifier.batch_size):
             inputs = self._store[batch] if self._on_vectors else standardise(self._store[batch], classifier.statistics)
+            if glances and not self._on_vectors:
+                found.append(classifier.logits(inputs))
+                continue
             with torch.no_grad(), mixed_precision(classifier.device):
-                found.append(classifier.logits(inputs) if glances and not self._on_vectors else self.module(inputs))
+                found.append(self.module(inputs))
         return torch.cat(found).float().cpu().numpy(), self._labels[rows.start : rows.stop].cpu().numpy()

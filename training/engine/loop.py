@@ -156,6 +156,7 @@ class _Course:
         return self._validations[-1]
 
     def _calibrate(self, rows: range) -> None:
+        self._learner.remember(rows.start)
         if rows:
             logits, labels = self._learner.logits(rows, glances=True)
             _finite(float(logits.sum()))
@@ -164,7 +165,9 @@ class _Course:
     def conclude(self) -> None:
         if self._stopping:
             self._stopping.restore_best()
-        if not self._recipe.refit:
+        if self._recipe.refit:
+            self._learner.remember(self._validation.stop)
+        else:
             self._calibrate(self._validation)
         self._classifier.network.requires_grad_(True)
 

@@ -105,9 +105,9 @@ PRESETS: dict[str, Preset] = {
         Recipe(),
     ),
     "best": Preset(
-        "Committee of residual nets",
-        "Three such networks that look closer and vote. Slower, a little more accurate, and fairer to rare signs.",
-        Recipe(model="residual-committee", size=48, balance=0.4),
+        "Committee of six residual nets",
+        "Six such networks that vote and recall similar glyphs. Slower, more accurate, and fairer to rare signs.",
+        Recipe(model="residual-committee-6", stretch=0.2, effort=1.2, recall=0.5, balance=0.4),
     ),
     "sketch-a-net-small": Preset(
         "Sketch-a-Net, small",

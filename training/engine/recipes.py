@@ -84,6 +84,7 @@ class Recipe:
     stochastic_depth: float = 0.0
 
     glance_zoom: float = 0.08  # a prediction also looks this much closer and farther; 0 looks once
+    recall: float = 0.0  # the share of a prediction that comes from its likeness to remembered training glyphs
     balance: float = 0.2  # how far predictions discount a sign for being frequent: 1 takes all as equally likely
 
     @property
@@ -131,6 +132,9 @@ class Recipe:
             "An SVM needs a descriptor or frozen features.": self.top == "svm" and not self.learns_from_vectors,
             "Only a network that is tuned can give its classifier a head start.": (
                 self.head_epochs and (afresh or self.learns_from_vectors)
+            ),
+            "Recall needs a network that learns. It does not go with a descriptor or frozen features.": (
+                self.recall and self.learns_from_vectors
             ),
             model.refuse_size(self.size): self.size and self.size not in model.sizes,
             "A recipe cannot both stop early on the validation glyphs and learn from them.": (
