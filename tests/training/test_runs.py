@@ -74,6 +74,8 @@ def test_a_wrong_label_is_found_and_fixed_in_one_click(researcher, run):
 def test_a_confused_cell_opens_its_glyphs_and_shows_in_a_comparison(researcher, run, launch):
     launch(run.dataset, seed=1, rotation=3)
     second = Run.objects.get(pk=material.run_queued().result["run"])
+    del run.recipe["recall"]  # as in a run that is older than the setting
+    run.save()
     run.predictions.filter(sample__label=0).update(label=1)
     url = run.get_absolute_url()
     assert f'{url}confusions/0/1/">5</a>' in researcher.get(f"{url}confusions/").text

@@ -1,4 +1,5 @@
 import math
+from dataclasses import asdict
 from typing import Any
 
 from django.http import Http404, HttpResponse
@@ -8,6 +9,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training import findings
+from training.engine.recipes import Recipe
 from training.runs import runs_of, trained
 from training.views.predictions import with_codes
 from training.views.runs import finished_run
@@ -88,5 +90,7 @@ def compare(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     context: dict[str, Any] = {"run": run, "others": others[:200], "other": other}
     if other:
         context["comparison"] = findings.compare(run, other)
-        context["differences"] = [(k, v, other.recipe[k]) for k, v in run.recipe.items() if v != other.recipe[k]]
+        # A stored recipe lacks the settings that are newer than it.
+        ours, theirs = (asdict(Recipe(**each.recipe)) for each in (run, other))
+        context["differences"] = [(name, value, theirs[name]) for name, value in ours.items() if value != theirs[name]]
     return render(request, "training/compare.html", context)
