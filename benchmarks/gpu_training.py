@@ -6,6 +6,7 @@ The first seed also pays for starting the device.
 
 import argparse
 import json
+import sys
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -22,11 +23,14 @@ from training.splitting import split
 
 
 def read_folders(folder: Path) -> Samples:
-    paths = sorted(path for side in ("train", "test") for path in (folder / side).glob("*/*"))
+    paths = sorted(path for side in ("train", "test") for path in (folder / side).glob("*/[!.]*"))
+    paths = [path for path in paths if path.suffix.lower() in Image.registered_extensions()]
+    if {path.parts[-3] for path in paths} != {"train", "test"}:
+        sys.exit(f"{folder} must hold images in train/SIGN/ and test/SIGN/. Unpack a zip first.")
     signs, labels = np.unique([path.parent.name for path in paths], return_inverse=True)
     given = np.array([TEST if path.parts[-3] == "test" else TRAIN for path in paths])
     sides, _ = split(labels, np.arange(len(paths)), given, seed=0)
-    return Samples([np.asarray(Image.open(path).convert("RGB")) for path in paths], labels, sides, tuple(signs))
+    return Samples([np.asarray(Image.open(path).convert("RGB")) for path in paths], labels, sides, tuple(signs.tolist()))
 
 
 def main(folder: Path, seeds: int) -> None:

@@ -34,9 +34,8 @@ def _copies_among(crops: Sequence[np.ndarray], members: list[int]) -> Iterator[t
     """Only crops whose thumbnails are nearest are compared, since a set may hold thousands of one sign and size."""
     from scipy.spatial import KDTree
 
-    thumbnails = np.array(
-        [np.ravel(_cells(crops[index]).resize(_THUMBNAIL, Image.Resampling.BOX)) for index in members]
-    )
+    small = (_cells(crops[index]).resize(_THUMBNAIL, Image.Resampling.BOX) for index in members)
+    thumbnails = np.array([np.asarray(each).ravel() for each in small])
     reach = _MOST_TYPICAL_DIFFERENCE * _THUMBNAIL[0]
     _, nearest = KDTree(thumbnails).query(thumbnails, 1 + _MOST_ALIKE, distance_upper_bound=reach)
     for index, neighbours in zip(members, nearest.tolist(), strict=True):
