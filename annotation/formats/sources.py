@@ -67,7 +67,7 @@ class Source:
 
     @cached_property
     def _images_by_plain_stem(self) -> dict[str, list[str]]:
-        index = defaultdict(list)
+        index: dict[str, list[str]] = defaultdict(list)
         for name, images in self._images_by_stem.items():
             if _plain(name) != name:
                 index[_plain(name)] += images

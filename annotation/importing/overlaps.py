@@ -24,7 +24,8 @@ class TextPlaces:
         self.unread = [lines, bare]  # until an import turns out to hold text
 
     def add(self, page: Page, records: list[TextRecord]) -> None:
-        self.shapes[page.digest] += [part.region for record in records for part in record.lines or [record]]
+        for record in records:
+            self.shapes[page.digest] += [line.region for line in record.lines] or [record.region]
 
     def free_part(self, page: Page, record: TextRecord) -> TextRecord | None:
         """Without the lines that lie on others. None if nothing is left."""

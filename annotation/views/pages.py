@@ -41,8 +41,8 @@ def pages(request: MemberRequest, project: Project) -> HttpResponse:
     rows = page_of(request, find_pages(project, search_term(request)), 48)
     glyphs = dict(Glyph.objects.filter(page__in=list(rows)).values_list("page").annotate(Count("pk")))
     lines = dict(TextLine.objects.filter(region__page__in=list(rows)).values_list("region__page").annotate(Count("pk")))
-    counts = [(page, glyphs.get(page.pk, 0), lines.get(page.pk, 0)) for page in rows]
-    context = {"rows": rows, "pages": counts, "form": form, "split": SplitForm()["split"]}
+    shown = [(page, glyphs.get(page.pk, 0), lines.get(page.pk, 0)) for page in rows]
+    context = {"rows": rows, "pages": shown, "form": form, "split": SplitForm()["split"]}
     return render(request, "annotation/pages.html", context)
 
 
