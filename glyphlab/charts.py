@@ -65,14 +65,24 @@ class _Frame:
     def y(self, value: float) -> float:
         return TOP + PLOT_HEIGHT * (1 - value / (self.step * self.ticks))
 
+    def legend(self) -> tuple[list[dict[str, Any]], int]:
+        """Its keys, and the room that their further rows need above the chart."""
+        keys: list[dict[str, Any]] = []
+        x, y = LEFT, 0
+        for index, name in enumerate(self.names if len(self.names) > 1 else []):
+            name = name if len(name) <= 60 else f"{name[:39]}…{name[-20:]}"  # runs' names differ at the end
+            width = 28 + round(6.3 * len(name))
+            if keys and x + width > self.width:
+                x, y = LEFT, y + 15
+            keys.append({"x": x, "y": y, "name": name, "colour": COLOURS[index % len(COLOURS)]})
+            x += width
+        return keys, y
+
     def render(self, x_label: str, y_label: str, **marks: Any) -> SafeString:
         longest = 6.5 * max(map(len, self.labels), default=1)
         slanted = longest > self.slot and not all(label.isdigit() for label in self.labels)
         every = math.ceil((13 if slanted else longest + 6) / self.slot) if longest > self.slot else 1
-        legend, x = [], LEFT
-        for index, name in enumerate(self.names if len(self.names) > 1 else []):
-            legend.append({"x": x, "name": name[:30], "colour": COLOURS[index % len(COLOURS)]})
-            x += 28 + round(6.3 * len(name[:30]))
+        legend, above = self.legend()
         context = {
             "width": self.width,
             "height": TOP + PLOT_HEIGHT + 42 + (round(longest * 0.7) if slanted else 0),
@@ -82,6 +92,7 @@ class _Frame:
             "x_ticks": [(self.x(column), label) for column, label in enumerate(self.labels)][::every],
             "slanted": slanted,
             "legend": legend,
+            "above": above,
             "x_label": x_label,
             "y_label": y_label,
         }
