@@ -50,11 +50,15 @@ form.addEventListener("keydown", (event) => {
   option?.focus();
 });
 
+// Side by side on a phone, three pictures of a long, low glyph would each be a sliver.
+const glyph = find("#glyph", HTMLImageElement);
+glyph.addEventListener("load", () => find(".heatmaps", HTMLElement).classList.toggle("flat", glyph.naturalWidth > 2 * glyph.naturalHeight));
+
 runStudy({
   show(item, draft) {
     find("#references", HTMLElement).replaceChildren(...item.references.map(reference));
     find("#description", HTMLElement).textContent = item.description;
-    find("#glyph", HTMLImageElement).src = item.picture;
+    glyph.src = item.picture;
     for (const [side, image] of root.querySelectorAll(".heatmap").entries()) image.setAttribute("src", item.heatmaps[side]);
     const given = [...(draft?.ratings ?? [null, null]), draft?.preference];
     for (const [index, name] of QUESTIONS.entries()) choose(form, name, given[index]);
