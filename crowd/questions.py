@@ -11,7 +11,9 @@ from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from crowd.prepared import save_fields
 from crowd.trust import recount_grades
+from glyphlab.audit.watching import remark
 from glyphlab.errors import Refusal
+from glyphlab.templatetags.dashboard import counted
 
 TEST_ROLES = (Item.Role.QUIZ, Item.Role.HIDDEN)
 ANSWERS_TO_FLAG = 5
@@ -58,6 +60,7 @@ def add_questions(campaign: Campaign, questions: Sequence[Item], role: str = "")
             question.role = role or (Item.Role.QUIZ if index < for_quiz else Item.Role.HIDDEN)
             _require_truth(question.truth)
         Item.objects.bulk_create(questions)
+    remark(f"Made {counted(len(questions), 'test question')}, in place of any real items on the same subjects.")
 
 
 def edit_question(question: Item, truth: list[Json]) -> None:

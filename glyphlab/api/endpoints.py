@@ -124,7 +124,7 @@ def endpoint(
             parameters=[OpenApiParameter(name, str) for name in filters.split()],
             request=dict.fromkeys(media, schema_of(fields, method == "PATCH")) if fields else None,
             responses={(status, "*/*") if gives == FILE else status: answer}
-            | dict.fromkeys([400, 401, 403, 404], _Error),
+            | dict.fromkeys([400, 401, 403, 404] + [409] * ("confirm" in filters), _Error),
         )(respond)
         return handler
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from django.db.models import BooleanField, Field, FloatField, IntegerField, Model
+from django.db.models import BooleanField, DateTimeField, Field, FloatField, IntegerField, Model
 from django.utils.text import Truncator
 
 NAMES = ("pseudonym", "username", "code", "name", "title")
 QUOTED = {*NAMES, "shelfmark", "folio", "position", "phonetic", "alternative", "currency"}
-UNREMARKABLE = {"touched_at", "last_login", "fraction"}
+UNREMARKABLE = {"fraction", "arguments"}  # of a job
 hundredths: set[str] = set()  # the names of fields that hold money, which an app adds
 
 
@@ -31,7 +31,7 @@ def outcome(before: Model, after: Model) -> str:
     for name in ("state", "status"):
         value = str(getattr(after, name, ""))
         if value != getattr(before, name, "") and value.endswith(("ed", "drawn")):
-            return value.capitalize()
+            return value.replace("drawn", "drew").capitalize()
     return ""
 
 
@@ -39,7 +39,7 @@ def differences(before: Model, after: Model) -> str:
     changed = (
         (field, getattr(before, field.attname), getattr(after, field.attname))
         for field in before._meta.fields
-        if field.name not in UNREMARKABLE
+        if field.name not in UNREMARKABLE and not isinstance(field, DateTimeField)
     )
     return "; ".join(_difference(field, old, new) for field, old, new in changed if old != new)
 

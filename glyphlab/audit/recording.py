@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DatabaseError, connection
+from django.db import connection
 from django.db.models import Model
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse
 
-from glyphlab.audit.watching import Watcher
+from glyphlab.audit.watching import Watcher, watchers
 from glyphlab.audit.wording import sentences
 from glyphlab.models import AuditEntry, Project
 from glyphlab.security import Handler, may_change
@@ -60,16 +60,15 @@ def _recording(way: str, who: Callable[[], str], project: Callable[[], Project |
         try:
             if writes := watcher.lasting():
                 for owner, said in sentences(writes, project()).items():
-                    _write(owner, who(), way, said)
-        except DatabaseError:  # the change is made, so to answer with an error would invite making it twice
+                    _write(owner, who(), way, watcher.remarks + said if owner else said)
+        except Exception:  # the change is made, so to answer with an error would invite making it twice
             logger.exception("A change by way of the %s is missing from the audit trail", way)
 
 
 @receiver(post_save)
 def _saved(instance: Model, created: bool, **_: Any) -> None:
-    for wrapper in connection.execute_wrappers if created else ():
-        if isinstance(wrapper, Watcher):
-            wrapper.added(instance)
+    for watcher in watchers() if created else ():
+        watcher.added(instance)
 
 
 def _write(project: Project | None, who: str, way: str, said: list[str]) -> None:

@@ -47,6 +47,7 @@ class Watcher:
 
     def __init__(self) -> None:
         self._models = {m._meta.db_table: m for m in our_models() if m not in (AuditEntry, Tally, Worker)}
+        self.remarks: list[str] = []
         self._writes: list[Write] = []
         self._looks: Counter[tuple[str, type[Model]]] = Counter()
         self._parents: dict[tuple[type[Model], int], Model | None] = {}
@@ -98,6 +99,17 @@ class Watcher:
         for name in path_to(row._meta.model, Project) or ():
             row = row and self._parent(row, row._meta.get_field(name))
         return row if isinstance(row, Project) else None
+
+
+def watchers() -> list[Watcher]:
+    """Those at work in this thread."""
+    return [wrapper for wrapper in connection.execute_wrappers if isinstance(wrapper, Watcher)]
+
+
+def remark(sentence: str) -> None:
+    """Heads the entry, for an operation whose rows would not say what it was for. Call it once the work is done."""
+    for watcher in watchers():
+        watcher.remarks.append(sentence)
 
 
 def _condition(sql: str, params: Any) -> RawSQL | None:

@@ -23,7 +23,8 @@ def latest():
 def test_it_says_who_accepted_changed_and_stopped_what(researcher, squares, settings):
     settings.PUBLIC_URL = "http://testserver"
     campaign = running_campaign(researcher, squares, platform="other")
-    assert "Changed campaign “Outlines”: state from draft to running" in latest()[2]
+    assert "Changed campaign “Outlines”: state from draft to running." in latest()[2]
+    assert squares.trail.filter(what__startswith="Made 12 test questions").count() == 1
     before = AuditEntry.objects.count()
     people = [Visitor(campaign, f"?id=secret{n}&STUDY_ID=secret").qualify() for n in range(2)]
     for visitor in people:
