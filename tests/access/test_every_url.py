@@ -54,7 +54,8 @@ OURS, THEIRS, MISSING = "Ours-x", "Theirs-x", 987654
 @pytest.fixture(scope="module")
 def worlds(django_db_setup, django_db_blocker):
     """Built once, in a transaction that every test's own lies within."""
-    with django_db_blocker.unblock(), transaction.atomic():
+    with django_db_blocker.unblock(), transaction.atomic(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("glyphlab.jobs.running.HEARTBEAT_SECONDS", 3600)  # its connection would not see the jobs
         ours, theirs = World(OURS), World(THEIRS)
         administrator = account("administrator", ours.project, is_superuser=True, is_staff=True)
         ours.visitors |= {"anonymous": Client(), "stranger": theirs.owner, "administrator": administrator}
