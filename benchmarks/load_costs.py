@@ -9,7 +9,7 @@ import psutil
 from django.db import connection
 from services import wait_for
 
-PARTS = {"glyphlab.web": "web", "postgres": "postgresql", "glyphlab.jobs": "training"}
+PARTS = {"glyphlab.web": "web", "multiprocessing-fork": "web", "postgres": "postgresql", "glyphlab.jobs": "training"}
 
 
 def cpu_seconds() -> Counter[str]:

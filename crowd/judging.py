@@ -14,7 +14,7 @@ from crowd.leasing import Turn, open_sheet
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Lease, Participant, Sheet
 from crowd.pace import require_time_for
-from crowd.prepared import by_key, save_fields
+from crowd.prepared import by_key, save_fields, together
 from crowd.redundancy import reassess
 from crowd.sheets import close_sheet
 from crowd.trust import review_status
@@ -41,20 +41,26 @@ def submit(token: str, lease_id: int, raw: Json, now: datetime | None = None) ->
     """Record the answer of the participant with this token. Sent again, it is counted once."""
     now = now or timezone.now()
     lease = next(iter(_leases(lease_id) if lease_id < 2**63 else []), None)
-    if not lease or not constant_time_compare(_participants(lease.participant_id)[0].token, token):
+    if not lease:
         raise NotYours
-    (lease.item,) = _items(lease.item_id)
+    (holder,), (lease.item,) = together((_participants, lease.participant_id), (_items, lease.item_id))
+    if not constant_time_compare(holder.token, token):
+        raise NotYours
     (lease.item.campaign,) = _campaigns(lease.item.campaign_id)
     # The geometry is the slow part, and needs no lock.
     answer, comment = check_answer(lease.item, lease.secret, raw)
     truth, grade = lease.item.truth, grade_answer(lease.item, lease.secret, answer)
 
     with locked(lease.item.campaign_id) as campaign:
-        (lease.item,), (lease.sheet,) = _items(lease.item_id), _sheets(lease.sheet_id)
-        (lease.participant,) = _participants(lease.participant_id)
+        (lease.item,), (lease.sheet,), (lease.participant,), earlier = together(
+            (_items, lease.item_id),
+            (_sheets, lease.sheet_id),
+            (_participants, lease.participant_id),
+            (_judgments, lease_id),
+        )
         lease.item.campaign = campaign
         turn = None
-        if earlier := _judgments(lease_id):
+        if earlier:
             answer = earlier[0].answer
         elif lease.participant.barred or lease.sheet.given_up:
             raise NotYours

@@ -35,12 +35,33 @@ class Prepared(Generic[Row]):
         )
 
     def __call__(self, *numbers: int) -> list[Row]:
-        model, compiler, sql, parameters, converters = self._compiled
-        actual: dict[Any, int] = dict(enumerate(numbers, start=STAND_IN))
         with connection.cursor() as cursor:
-            cursor.execute(sql, [actual.get(parameter, parameter) for parameter in parameters])
-            rows = compiler.apply_converters(cursor.fetchall(), converters)
-        return [model.from_db(connection.alias, [], row) for row in rows]
+            cursor.execute(*self.statement(*numbers))
+            return self.rows(cursor)
+
+    def statement(self, *numbers: int) -> tuple[str, list[Any]]:
+        _model, _compiler, sql, parameters, _converters = self._compiled
+        actual: dict[Any, int] = dict(enumerate(numbers, start=STAND_IN))
+        return sql, [actual.get(parameter, parameter) for parameter in parameters]
+
+    def rows(self, cursor: Any) -> list[Row]:
+        model, compiler, _sql, _parameters, converters = self._compiled
+        alias = cursor.db.alias
+        return [model.from_db(alias, [], row) for row in compiler.apply_converters(cursor.fetchall(), converters)]
+
+
+def together(*calls: tuple[Prepared[Any], int]) -> list[list[Any]]:
+    """Each query's rows for its one argument. PostgreSQL gets them in one round trip, so a lock is held for less."""
+    if connection.vendor != "postgresql":
+        return [query(number) for query, number in calls]
+    statements = [query.statement(number) for query, number in calls]
+    results = []
+    with connection.cursor() as cursor:
+        cursor.execute("; ".join(sql for sql, _ in statements), [value for _, values in statements for value in values])
+        for query, _number in calls:
+            results.append(query.rows(cursor))
+            cursor.nextset()
+    return results
 
 
 def by_key(model: type[Row]) -> Prepared[Row]:
