@@ -7,11 +7,10 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotation.formats.records import CITATION, text
-from annotation.models import Glyph, Page, Sign, TextLine, TextRegion
+from annotation.models import Block, Glyph, Page, Sign, TextLine, TextRegion
 from glyphlab.models import Project
 
 PAGE_FIELDS = ("name", *CITATION)
-GLYPH_FIELDS = ("sign__code", "sign__name", "phonetic", "alternative", "block__position")
 NAMED = {"sign": "sign__code", "block": "block__position", "page": "page__folio", "phonetic": "phonetic"}
 NUMBERED = {"quality": "quality", "order": "reading_order", "glyph": "pk"}
 
@@ -50,5 +49,10 @@ def find_glyphs(project: Project, search: str) -> QuerySet[Glyph]:
         elif word in ("uncertain", "infix"):
             glyphs = glyphs.filter(**{word: True})
         else:
-            glyphs = glyphs.filter(_anywhere(word, [*GLYPH_FIELDS, *(f"page__{field}" for field in PAGE_FIELDS)]))
+            # Each page, sign and block is searched once, and not again for each of its glyphs.
+            pages = project.pages.filter(_anywhere(word, PAGE_FIELDS))
+            signs = Sign.objects.filter(_anywhere(word, ("code", "name")), catalog__project=project)
+            blocks = Block.objects.filter(position__icontains=word, page__project=project)
+            found = Q(page__in=pages) | Q(sign__in=signs) | Q(block__in=blocks)
+            glyphs = glyphs.filter(found | _anywhere(word, ("phonetic", "alternative")))
     return glyphs

@@ -57,7 +57,8 @@ class Comparison:
 
 def compare(first: Run, second: Run) -> Comparison | None:
     """None for runs that share no test glyph."""
-    ours, theirs = _verdicts(first), _verdicts(second)
+    glyph = "sample" if first.dataset_id == second.dataset_id else "outline__glyph"  # the first spares a large join
+    ours, theirs = _verdicts(first, glyph), _verdicts(second, glyph)
     if not (shared := ours.keys() & theirs.keys()):
         return None
     outcomes = Counter((ours[key], theirs[key]) for key in shared)
@@ -77,7 +78,7 @@ def compare(first: Run, second: Run) -> Comparison | None:
     )
 
 
-def _verdicts(run: Run) -> dict[tuple[int, str], bool]:
-    rows = run.predictions.filter(sample__isnull=False).values_list("outline__glyph", "sample__label", "label")
+def _verdicts(run: Run, glyph_key: str) -> dict[tuple[int, str], bool]:
+    rows = run.predictions.filter(sample__isnull=False).values_list(glyph_key, "sample__label", "label")
     codes = [sign["code"] for sign in run.dataset.signs]
     return {(glyph, codes[true]): true == guess for glyph, true, guess in rows}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.urls import reverse
 from PIL import Image
 
@@ -31,6 +31,7 @@ MOST_BYTES = 50_000_000
 SURE = 0.7  # the confidence from which a disagreement casts doubt on the label
 OF_IMAGES, OF_PROJECT = f"{__name__}.predict_images", f"{__name__}.predict_project"
 _BATCH = 512
+_ABOVE_KEYS = 2**40
 
 
 def as_prediction(run: Run, probabilities: np.ndarray, outline: int, sample: int | None = None) -> Prediction:
@@ -107,9 +108,12 @@ def doubted_labels(run: Run) -> QuerySet[Prediction]:
     """
     ids = [sign["id"] for sign in run.dataset.signs]
     sure = run.predictions.filter(confidence__gte=SURE, outline__current=True)
+    # Sign and label as one number, so that the database can pass over the many glyphs where they agree.
+    # It is always past 32 bits, or PostgreSQL would search the list and not hash it.
+    paired = sure.alias(pair=(F("label") + 1) * _ABOVE_KEYS + F("outline__glyph__sign"))
+    differing = paired.exclude(pair__in=[(label + 1) * _ABOVE_KEYS + sign for label, sign in enumerate(ids)])
     known = set(ids)
-    rows = sure.values_list("pk", "label", "outline__glyph__sign")
-    doubted = [pk for pk, label, sign in rows if sign in known and sign != ids[label]]
+    doubted = [pk for pk, sign in differing.values_list("pk", "outline__glyph__sign") if sign in known]
     return run.predictions.filter(pk__in=doubted).order_by("-confidence", "pk")
 
 

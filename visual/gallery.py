@@ -32,6 +32,8 @@ def filtered(choice: HeatmapsForm) -> QuerySet[Sample]:
     if values["outcome"] == "right":
         samples = rightly_named(samples, choice.runs)
     least, most = values["least"] or 0, 100 if values["most"] is None else values["most"]
+    if (least, most) == (0, 100) and values["outcome"] != "wrong":
+        return samples
     witnesses = Prediction.objects.filter(run__in=choice.runs, confidence__range=(least / 100, most / 100))
     if values["outcome"] == "wrong":
         witnesses = witnesses.exclude(label=F("sample__label"))

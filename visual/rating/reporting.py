@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 import orjson
-from django.db.models import QuerySet, TextField
+from django.db.models import Exists, OuterRef, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from crowd.kinds import Json
@@ -61,7 +61,8 @@ def _counted(campaign: Campaign) -> QuerySet[Judgment]:
 
 
 def commented_items(campaign: Campaign) -> QuerySet[Item]:
-    return Item.objects.filter(pk__in=_counted(campaign).exclude(comment="").values("item")).order_by("pk")
+    written = _counted(campaign).filter(item=OuterRef("pk")).exclude(comment="")
+    return campaign.items.filter(Exists(written), role=Item.Role.WORK).order_by("pk")
 
 
 def _comments(items: Sequence[Item]) -> list[Commented]:

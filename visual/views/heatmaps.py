@@ -12,7 +12,7 @@ from glyphlab.paging import page_of
 from visual.explain.overlays import STYLES
 from visual.forms import GalleryForm, latest_runs
 from visual.gallery import filtered, rendered, rows_of
-from visual.heatmaps import latest_job, plan_heatmaps, runs_to_explain
+from visual.heatmaps import latest_job, plan_heatmaps, runs_to_explain, tested_samples
 from visual.models import Heatmap
 from visual.paper_figure import FORMATS, MOST_GLYPHS, paper_figure
 from visual.pictures import glyph_picture, overlay
@@ -35,13 +35,14 @@ def gallery(request: MemberRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         send(plan_heatmaps(choice.runs, GLYPHS_A_JOB, choice.kind, filtered(choice)))
         return redirect(request.get_full_path())
-    samples = page_of(request, rendered(choice), 36)
+    samples = page_of(request, list(rendered(choice).values_list("pk", flat=True)), 36)  # so it is filtered only once
+    shown = tested_samples(choice.dataset).in_bulk(list(samples))
     context = {
         "form": choice,
         "runs": choice.runs,
         "formats": list(FORMATS),
         "samples": samples,
-        "rows": rows_of(choice, list(samples)),
+        "rows": rows_of(choice, [shown[key] for key in samples]),
         "kind": choice.kind.in_words(choice.dataset),
         "rendered": samples.paginator.count,
         "tested": filtered(choice).count(),
