@@ -17,7 +17,7 @@ import numpy as np
 import orjson
 import shapely
 from crowd_staging import serving, stage_campaign, throwaway_home
-from load_costs import cpu_seconds, seconds_in_transactions, training_meanwhile
+from load_costs import cpu_seconds, flush_ms, seconds_in_transactions, training_meanwhile
 from load_driver import Connection, drive
 
 POINTS = 30
@@ -106,6 +106,7 @@ def measure(options: argparse.Namespace) -> dict[str, Any]:
             used = cpu_seconds() - before
         report["cpu_ms_a_judgment"] = {part: round(1000 * used[part] / report["judgments"], 2) for part in used}
         report["kb_a_judgment"] = round(sum(each.connection.received for each in clients) / report["judgments"] / 1000)
+        report["flush_ms"] = flush_ms()
         if alone:
             report["lock_ms_at_most"] = round(1000 * (held + seconds_in_transactions()) / report["judgments"], 2)
         stored = Judgment.objects.filter(participant__simulated="").count()

@@ -26,7 +26,7 @@ def installed(folder: Path, *, production: bool) -> Iterator[dict[str, Server]]:
         os.environ.update(GLYPHLAB_HOME=str(folder / "home"), DJANGO_SETTINGS_MODULE="glyphlab.settings")
         os.environ["GLYPHLAB_JOINS_PER_HOUR"] = "0"  # the whole simulated crowd comes from one address
         django.setup()
-        from glyphlab.command import migrate
+        from glyphlab.migrating import migrate
 
         migrate()
         yield servers

@@ -8,6 +8,7 @@ import argparse
 import json
 import re
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -22,7 +23,7 @@ from crowd_staging import installed
 from django.db import connection, transaction
 
 REPEATS = 3
-REPEATED_SECONDS = (0.1, 2)  # what is quicker or slower is timed once
+REPEATED_SECONDS = (0.1, 4)  # what is quicker or slower is timed once
 PARTS = ("pages", "api", "crowd", "changes", "downloads", "commands")
 DOWNLOAD = re.compile(r"(judgments|predictions)\.csv$|report/<name>$")
 
@@ -44,6 +45,7 @@ class Stopwatch:
                 times = [self._once(address, method, body)[0] for _ in range(REPEATS)] if repeat else [seconds]
                 self.ms[label] = round(1000 * statistics.median(times))
                 self.not_reached.pop(label, None)
+                print(f"{self.ms[label]:>7} ms  {label}", file=sys.stderr)
                 return address, response
             said = response.json().get("detail", "") if response.get("Content-Type") == "application/json" else ""
             self.not_reached.setdefault(label, f"{response.status_code} {said}".strip())

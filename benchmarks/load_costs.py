@@ -1,5 +1,9 @@
 """What a load costs the server, and a training to run beside it."""
 
+import os
+import statistics
+import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,6 +24,18 @@ def cpu_seconds() -> Counter[str]:
             for part in (part for word, part in PARTS.items() if word in " ".join(process.cmdline())):
                 used[part] += sum(process.cpu_times()[:2])
     return used
+
+
+def flush_ms() -> float:
+    """How long the disk takes to make a small write durable, which every commit waits for."""
+    times = []
+    with tempfile.TemporaryFile(buffering=0) as file:
+        for _ in range(100):
+            began = time.monotonic()
+            os.pwrite(file.fileno(), bytes(8192), 0)
+            os.fdatasync(file.fileno())
+            times.append(time.monotonic() - began)
+    return round(1000 * statistics.median(times), 2)
 
 
 def seconds_in_transactions() -> float:
