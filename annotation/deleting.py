@@ -1,6 +1,5 @@
 """Deleting material, unless a campaign or a dataset rests on it. Where it holds the crowd's work, that asks first."""
 
-from functools import partial
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -11,6 +10,7 @@ from django.db.models.deletion import Collector
 from annotation.models import Glyph, Outline, Page, Sign
 from crowd.models import Item
 from glyphlab.confirming import ask_first
+from glyphlab.deleting import SHARED_FILES
 from glyphlab.errors import Refusal
 from glyphlab.templatetags.dashboard import counted
 
@@ -54,17 +54,15 @@ def delete_page(page: Page) -> None:
     if Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).exists():
         raise Refusal("A campaign asks about this page, so it cannot be removed. Delete the campaign first.")
     _require_unused(page, page.glyphs.all())
-    if pinned(Page.objects.filter(pk=page.pk)):
-        raise Refusal("A dataset or a run holds this page's text, so it cannot be removed.")
     if paid := _crowd_work(page.glyphs.all()):
         ask_first(f"Remove the page “{page.name}”", [counted(page.glyphs.count(), "glyph"), *paid])
     page.delete()
-    transaction.on_commit(partial(_delete_files, page), robust=True)
+    transaction.on_commit(lambda: _delete_files(page), robust=True)
 
 
 def _delete_files(page: Page) -> None:
     """Those that no other page has. A PDF's pages share their original, and a rehearsal shares all its source's."""
-    fields = ("original", "image", "thumbnail", "ink", "tiles")
+    fields = SHARED_FILES["annotation.Page"]
     names = {getattr(page, field) for field in fields} - {""}
     sharing = Page.objects.filter(Q(*((f"{field}__in", names) for field in fields), _connector=Q.OR))
     names -= {name for row in sharing.values_list(*fields) for name in row}

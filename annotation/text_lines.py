@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import QuerySet
 from shapely import affinity
 
-from annotation.deleting import pinned
 from annotation.formats import records
 from annotation.geometry import Box, Region, box_round, clip, to_wkt
 from annotation.models import Glyph, Page, TextLine, TextRegion
@@ -145,7 +144,7 @@ def move_line(line: TextLine, region: TextRegion, place: int | None = None) -> N
     move(line, place)
     _grow(region, shape_of(line))
     _renumber(list(former.lines.all()))
-    if not (former.text or former.lines.exists() or pinned(TextRegion.objects.filter(pk=former.pk))):
+    if not (former.text or former.lines.exists()):
         delete_text(former)
 
 
@@ -153,7 +152,5 @@ def move_line(line: TextLine, region: TextRegion, place: int | None = None) -> N
 def delete_text(drawn: TextLine | TextRegion) -> None:
     """A region takes its lines along."""
     fellows: Any = drawn.region.lines if isinstance(drawn, TextLine) else drawn.page.text_regions
-    if pinned(fellows.filter(pk=drawn.pk)):
-        raise Refusal("A dataset or a run holds that text, so it cannot be removed. You can correct it.")
     drawn.delete()
     _renumber(list(fellows.all()))

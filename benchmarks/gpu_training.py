@@ -30,7 +30,9 @@ def read_folders(folder: Path) -> Samples:
     signs, labels = np.unique([path.parent.name for path in paths], return_inverse=True)
     given = np.array([TEST if path.parts[-3] == "test" else TRAIN for path in paths])
     sides, _ = split(labels, np.arange(len(paths)), given, seed=0)
-    return Samples([np.asarray(Image.open(path).convert("RGB")) for path in paths], labels, sides, tuple(signs.tolist()))
+    return Samples(
+        [np.asarray(Image.open(path).convert("RGB")) for path in paths], labels, sides, tuple(signs.tolist())
+    )
 
 
 def main(folder: Path, seeds: int) -> None:

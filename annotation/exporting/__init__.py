@@ -79,20 +79,29 @@ def require_sight(user: User, project: Project, format: str) -> None:
 
 
 def plan_export(project: Project, format: str, site: str, published_at: str = "") -> Job:
-    """For a zip to download. Only the latest are kept, as each holds all the images."""
-    for old in exports_of(project).filter(result__has_key="file").order_by("-pk")[EXPORTS_KEPT - 1 :]:
-        default_storage.delete(old.result.pop("file"))
-        old.save(update_fields=["result"])
+    keep_latest_zips(exports_of(project))
     arguments: Json = {"project": project.pk, "format": format, "site": site, "published_at": published_at}
     return create_job(project, f"Export: {FORMATS[format].title}", f"{__name__}.export_for_download", **arguments)
 
 
-def export_for_download(progress: Progress, project: int, format: str, site: str, published_at: str) -> Json:
+def keep_latest_zips(jobs: QuerySet[Job]) -> None:
+    """Before another is made, as each may hold all the images."""
+    for old in jobs.filter(result__has_key="file").order_by("-pk")[EXPORTS_KEPT - 1 :]:
+        default_storage.delete(old.result.pop("file"))
+        old.save(update_fields=["result"])
+
+
+def stored_zip(project: int, write: Callable[[Path], Json]) -> Json:
+    """A job's result: what `write` reports, and the zip that it wrote, for download."""
     with tempfile.TemporaryDirectory(dir=settings.HOME) as scratch:
-        archive = Path(scratch) / "export.zip"
-        report = export_project(Project.objects.get(pk=project), format, archive, progress, site, published_at)
+        report = write(archive := Path(scratch) / "export.zip")
         with archive.open("rb") as file:
             return report | {"file": files.store(project, "exports", ".zip", File(file)), "bytes": file.tell()}
+
+
+def export_for_download(progress: Progress, project: int, format: str, site: str, published_at: str) -> Json:
+    owner = Project.objects.get(pk=project)
+    return stored_zip(project, lambda archive: export_project(owner, format, archive, progress, site, published_at))
 
 
 def export_project(

@@ -25,6 +25,7 @@ from annotation.formats.sources import Source, add_zip, clean, open_path
 from annotation.importing import Wishes, import_collection
 from glyphlab import files
 from glyphlab.errors import Refusal
+from glyphlab.jobs.outages import OUTAGE
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress
@@ -64,11 +65,8 @@ def plan_catalog(project: Project, name: str, uploads: Sequence[tuple[str, File]
 
 
 def run_catalog_import(progress: Progress, project: int, name: str, origin: Json) -> Json:
-    try:
-        with _opened(**origin) as source:
-            return import_catalog(Project.objects.get(pk=project), name, source, progress)
-    finally:
-        _delete_uploads(origin)
+    with _using_up(origin), _opened(**origin) as source:
+        return import_catalog(Project.objects.get(pk=project), name, source, progress)
 
 
 def awaits_decision(job: Job) -> bool:
@@ -105,26 +103,36 @@ def _delete_uploads(origin: Json) -> None:
         default_storage.delete(stored)
 
 
+@contextmanager
+def _using_up(origin: Json, keep: bool = False) -> Iterator[None]:
+    """Deletes the uploads afterwards, or with `keep` only after a failure. An outage is none: the job runs again."""
+    try:
+        yield
+    except OUTAGE:
+        raise
+    except BaseException:
+        _delete_uploads(origin)
+        raise
+    if not keep:
+        _delete_uploads(origin)
+
+
 def run_import(progress: Progress, project: int, title: str, wishes: Json, origin: Json) -> Json:
-    wanted, keep_uploads = Wishes(**wishes), False
+    wanted = Wishes(**wishes)
     gc.freeze()
     gc.disable()  # it would go through millions of records again and again, and find nothing to free
     try:
-        progress(0, f"Reading {title}")
-        with _opened(**origin) as source:
+        with _using_up(origin, keep=wanted.check), _opened(**origin) as source:
+            progress(0, f"Reading {title}")
             collection = read_collection(source, wanted.folders_are_signs)
             gc.freeze()
             gc.enable()
-            report = _canvases(collection, wanted) or import_collection(
+            return _canvases(collection, wanted) or import_collection(
                 Project.objects.get(pk=project), source, collection, progress, wanted
             )
-        keep_uploads = wanted.check
-        return report
     finally:
         gc.enable()
         gc.unfreeze()
-        if not keep_uploads:
-            _delete_uploads(origin)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
 from PIL import Image
 
 from annotation import tiles
@@ -16,6 +17,7 @@ from annotation.copying import copy_material
 from annotation.crops import stored_image
 from annotation.formats import sources
 from annotation.models import Glyph, Sign
+from glyphlab.jobs.running import claim, execute
 from glyphlab.projects import create_project
 from tests.support.material import coco, image_bytes, noise, run_queued, squares, zipped
 
@@ -191,3 +193,14 @@ def test_removing_a_page_deletes_the_files_that_no_other_has(
     assert settings.MEDIA_ROOT / copy.pages.get().original in stored()
     remove(copy.pages.get())
     assert stored() == before
+
+
+def test_an_import_that_loses_the_database_keeps_its_upload_for_the_next_attempt(researcher, project, monkeypatch):
+    def lost(*arguments):
+        raise OperationalError("the server closed the connection")
+
+    researcher.post(f"/projects/{project.slug}/import/", {"file": SimpleUploadedFile("set.zip", zipped(squares()))})
+    with monkeypatch.context() as patch:
+        patch.setattr("annotation.importing.jobs.import_collection", lost)
+        execute(claim(project.jobs.get().pk), may_repeat=True)
+    assert run_queued().result["glyphs"] == 48

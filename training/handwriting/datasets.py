@@ -1,7 +1,6 @@
 """Freezing a project's transcribed lines and paragraphs into a dataset."""
 
 import hashlib
-import unicodedata
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -10,7 +9,6 @@ from django.db import transaction
 from annotation.crops import stored_image
 from annotation.images import resize_to, to_jpeg
 from glyphlab import files
-from glyphlab.charts import bar_chart
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, tracked
@@ -97,28 +95,3 @@ def _alphabet(samples: list[TextSample]) -> list[dict[str, Any]]:
         | ({} if tally[TRAIN] else {"samples": holders[character][:_MOST_NAMED]})
         for character, tally in sorted(counts.items(), key=lambda pair: (-pair[1][TRAIN], pair[0]))
     ]
-
-
-def shown(character: str) -> str:
-    """Visible on its own."""
-    return "␣" if character == " " else "◌" * unicodedata.category(character).startswith("M") + character
-
-
-def alphabet_chart(dataset: Dataset) -> str:
-    characters, counts = [shown(sign["code"]) for sign in dataset.signs], [sign["train"] for sign in dataset.signs]
-    return bar_chart(characters, {"training": counts}, x_label="Character", y_label="In training", width=960)
-
-
-def describe_problems(dataset: Dataset) -> list[str]:
-    reasons: dict[str, list[str]] = defaultdict(list)
-    for entry in dataset.left_out:
-        reasons[entry["reason"]].append(entry["sample"])
-    return [f"Left out, with {reason}: {listed(names)}." for reason, names in reasons.items()] + [
-        f"No training sample has “{sign['code']}”, so it will count as an error in {listed(sign['samples'])}."
-        for sign in dataset.signs
-        if not sign["train"]
-    ]
-
-
-def listed(names: list[str], most: int = 20) -> str:
-    return "; ".join(names[:most]) + (f"; and {len(names) - most:,} more" if len(names) > most else "")

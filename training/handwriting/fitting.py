@@ -22,7 +22,7 @@ from training.engine.handwriting.texts import (
     word_error_rate,
 )
 from training.engine.samples import TEST, TRAIN, VALIDATION
-from training.handwriting.datasets import listed
+from training.handwriting.describing import listed
 from training.handwriting.stored import ink_of_sample, recogniser_of
 from training.models import Run
 from training.recording import begin_record, keep_checkpoint
@@ -67,22 +67,29 @@ def _train(row: Run, recogniser: Recogniser, progress: Progress) -> None:
 
 
 def _phase(row: Run, recogniser: Recogniser, loss: str, epochs: int, progress: Progress) -> Phase:
-    sides: dict[int, list[Passage]] = {TRAIN: [], VALIDATION: []}
-    cramped = []
-    for sample in row.dataset.text_samples.filter(paragraph=loss == "mdcc").exclude(side=TEST).order_by("pk"):
+    sides: dict[int, list[Passage]] = {TRAIN: [], VALIDATION: [], TEST: []}
+    left_out, unreadable = [], []
+    for sample in row.dataset.text_samples.filter(paragraph=loss == "mdcc").order_by("pk"):
         progress(0, "Preparing the samples")
         ink = ink_of_sample(recogniser, sample)
         (rows, columns), grid = cells_needed(sample.text), recogniser.grid_of(ink)
-        if sample.side == TRAIN and (rows > grid[0] or columns > grid[1]):
-            cramped.append(f"{sample.name} (needs {columns} × {rows} cells, has {grid[1]} × {grid[0]})")
-        else:
-            sides[sample.side].append(Passage(ink, sample.text))
+        if rows > grid[0] or columns > grid[1]:
+            told = f"{sample.name} (needs {columns} × {rows} cells, has {grid[1]} × {grid[0]})"
+            if sample.side == TRAIN:
+                left_out.append(told)
+                continue
+            unreadable.append(told)
+        sides[sample.side].append(Passage(ink, sample.text))
     advice = "If the transcriptions are right, choose smaller cells or a greater line height."
-    if len(cramped) > len(sides[TRAIN]):
-        raise Refusal(f"Most texts are too long for the output grid: {listed(cramped, 3)}. {advice}")
-    if cramped and (note := f"Left out, as too long for the output grid: {listed(cramped)}. {advice}") not in row.notes:
-        row.notes.append(note)
-        row.save(update_fields=["notes"])
+    if len(left_out) > len(sides[TRAIN]):
+        raise Refusal(f"Most texts are too long for the output grid: {listed(left_out, 3)}. {advice}")
+    for outcome, names in (("Left out", left_out), ("Sure to be misread", unreadable)):
+        if (
+            names
+            and (note := f"{outcome}, as too long for the output grid: {listed(names)}. {advice}") not in row.notes
+        ):
+            row.notes.append(note)
+            row.save(update_fields=["notes"])
     return Phase(loss, epochs, sides[TRAIN], sides[VALIDATION])
 
 

@@ -59,3 +59,15 @@ def continue_run(run: Run, settings: Mapping[str, Any]) -> Job:
         run.recipe |= changes
         run.save(update_fields=["recipe", "notes"])
     return job
+
+
+def require_weights(run: Run) -> None:
+    if run.job and run.job.active:
+        raise Refusal(f"{run} is still training. Pause it, or wait for its end.")
+    if not (run.file or run.checkpoint):
+        raise Refusal(f"{run} has not finished an epoch, so there is nothing to look at.")
+
+
+def recipe_from_scratch(run: Run) -> TextRecipe:
+    """A run that started from another's weights left the epochs on lines to that one."""
+    return replace(TextRecipe(**run.recipe), pretraining_epochs=run.lineage()[-1].recipe["pretraining_epochs"])

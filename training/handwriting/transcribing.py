@@ -3,22 +3,17 @@
 A model's reading is exported, and never stored as a line's text, where the next dataset would take it for the truth.
 """
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.core.files.base import File
-
 from annotation.crops import stored_image
-from annotation.exporting import export_of, written_whole
+from annotation.exporting import export_of, keep_latest_zips, stored_zip, written_whole
 from annotation.formats import page_xml, plain_text
 from annotation.formats.exports import Export, Names
 from annotation.formats.records import PageRecord, TextRecord
 from annotation.images import to_png
-from glyphlab import files
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job
 from glyphlab.progress import Progress, tracked
@@ -46,17 +41,18 @@ def transcribe_images(progress: Progress, run: int, images: list[list[str]]) -> 
 
 
 def plan_project_transcription(run: Run, format: str) -> Job:
+    keep_latest_zips(run.dataset.project.jobs.filter(function=OF_PROJECT))
     title, queue = f"Transcribe every page with {run}", Job.Queue.TRAINING
     return create_job(run.dataset.project, title, OF_PROJECT, queue=queue, run=run.pk, format=format)
 
 
 def transcribe_for_download(progress: Progress, run: int, format: str) -> dict[str, Any]:
     row = Run.objects.select_related("dataset__project").get(pk=run)
-    with tempfile.TemporaryDirectory(dir=settings.HOME) as scratch:
-        transcribe_project(row, format, archive := Path(scratch) / "transcriptions.zip", progress)
-        with archive.open("rb") as file:
-            stored = files.store(row.dataset.project_id, "exports", ".zip", File(file))
-    return {"file": stored, "url": f"{row.get_absolute_url()}use/"}
+    url = f"{row.get_absolute_url()}use/"
+    return stored_zip(
+        row.dataset.project_id,
+        lambda archive: {"pages": len(transcribe_project(row, format, archive, progress)), "url": url},
+    )
 
 
 def transcribe_project(run: Run, format: str, out: Path, progress: Progress) -> list[tuple[str, str]]:

@@ -9,7 +9,6 @@ from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
 from training.curves import curve
-from training.handwriting.runs import text_runs
 from training.models import Grid, Run
 from training.recipe_fields import as_toml
 from training.recipe_forms import RecipeForm
@@ -24,10 +23,12 @@ def finished_run(project: Project, pk: int) -> Run:
 
 @project_view
 def runs(request: MemberRequest, project: Project) -> HttpResponse:
+    page = page_of(request, all_runs(project).defer("epochs"), 50)
     unfinished = all_runs(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")
     context = {
-        "runs": page_of(request, runs_of(project).defer("epochs"), 50),
-        "text_runs": page_of(request, text_runs(project).defer("epochs"), 50),
+        "page": page,
+        "runs": [run for run in page if not run.dataset.of_text],
+        "text_runs": [run for run in page if run.dataset.of_text],
         "active": [
             (run, curve(run, "cer" if run.dataset.of_text else "accuracy") if run.epochs else "")
             for run in unfinished[:_MOST_SHOWN_LIVE]

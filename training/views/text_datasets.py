@@ -14,9 +14,10 @@ from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training.engine.handwriting.recipes import TEXT_PRESETS, TextRecipe
 from training.forms import LaunchForm
-from training.handwriting.datasets import alphabet_chart, describe_problems, plan_text_dataset
+from training.handwriting.datasets import plan_text_dataset
+from training.handwriting.describing import alphabet_chart, describe_problems
 from training.handwriting.forms import TextDatasetForm, TextRecipeForm, text_recipe_from
-from training.handwriting.runs import plan_text_run, text_runs
+from training.handwriting.runs import plan_text_run, recipe_from_scratch, text_runs
 from training.models import Dataset
 from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
 
@@ -68,7 +69,7 @@ def _starting_recipe(request: MemberRequest, project: Project) -> TextRecipe:
     if file := request.FILES.get("toml"):
         return recipe_from_toml(str(file.name), file.read(MOST_TOML_BYTES + 1), text_recipe_from)
     if (number := request.GET.get("like", "")).isdecimal():
-        return TextRecipe(**get_object_or_404(text_runs(project), pk=number).recipe)
+        return recipe_from_scratch(get_object_or_404(text_runs(project), pk=number))
     return TEXT_PRESETS.get(request.GET.get("preset", ""), TEXT_PRESETS["default"]).recipe
 
 

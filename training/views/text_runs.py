@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
-from glyphlab.models import Job, Project
+from glyphlab.models import Project
 from training.curves import curve
 from training.handwriting import transcribing
 from training.handwriting.forms import ContinueForm, FormatForm, TextRecipeForm
@@ -59,6 +59,6 @@ def transcribe_project(request: MemberRequest, project: Project, pk: int) -> Htt
 
 @project_view
 def transcriptions(request: MemberRequest, project: Project, pk: int, job: int) -> FileResponse:
-    done = project.jobs.filter(function=transcribing.OF_PROJECT, arguments__run=pk, state=Job.State.DONE)
+    done = project.jobs.filter(function=transcribing.OF_PROJECT, arguments__run=pk, result__has_key="file")
     file = default_storage.open(get_object_or_404(done, pk=job).result["file"])
     return FileResponse(file, as_attachment=True, filename=f"run-{pk}-transcriptions.zip")

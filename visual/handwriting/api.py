@@ -12,7 +12,7 @@ from glyphlab.jobs.queueing import send
 from glyphlab.models import Job
 from training.handwriting.api import RunShape
 from training.models import Run
-from visual.handwriting import workflow
+from visual.handwriting import remedies, workflow
 from visual.handwriting.questions import OF_A_SAMPLE, OF_THE_RUN, QUESTIONS
 from visual.handwriting.sources import SOURCES
 from visual.models import Diagnosis, Inspection
@@ -71,12 +71,12 @@ def answer_about_the_run(call: Call, text_run: Run) -> None:
 
 @endpoint(
     "POST text-runs/{text_run}/diagnosis/remedy/",
-    {"source": forms.ChoiceField(choices=[(code, code) for code in (*SOURCES, workflow.TRY_LINES)])},
+    {"source": forms.ChoiceField(choices=[(code, code) for code in (*SOURCES, remedies.TRY_LINES)])},
     RunShape,
 )
 def launch_remedy(call: Call, text_run: Run) -> Run:
     """Launch the recipe that a source of error calls for"""
-    run, job = workflow.launch_remedy(text_run, call.values()["source"])
+    run, job = remedies.launch_remedy(text_run, call.values()["source"])
     send(job)
     return run
 

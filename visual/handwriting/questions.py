@@ -53,20 +53,29 @@ def _yes(holds: bool, evidence: str) -> Proposal:
 
 
 def about_the_run(
-    epochs: Sequence[Mapping[str, Any]], cers: Mapping[str, float], training: Sequence[float], on_lines: float | None
+    epochs: Sequence[Mapping[str, Any]],
+    learnt: float,
+    held_out: float | None,
+    training: Sequence[float],
+    on_lines: float | None,
 ) -> dict[str, Proposal]:
-    """`epochs` are those of the run's last phase, `cers` are by side, and `training` holds each training sample's.
-
-    `on_lines` is the training CER that the same network reached with CTC, if that has been tried.
+    """`epochs` are those of the run's last phase. The others are error rates: on the training and the validation side,
+    of each training sample, and what the same network reached on training lines with CTC, if that has been tried.
     """
-    held_out, learnt = cers["validation"], cers["training"]
-    bad = sum(cer > BAD for cer in training)
+    bad, unknown = (
+        sum(cer > BAD for cer in training),
+        Proposal("", "The dataset has no validation samples of this kind."),
+    )
     return {
-        "A": _yes(
+        "A": unknown
+        if held_out is None
+        else _yes(
             held_out <= GOOD, f"It is {held_out:.1%}. Up to {GOOD:.0%}, correcting is usually quicker than typing."
         ),
         "B": _improving(epochs),
-        "C": _yes(
+        "C": unknown
+        if held_out is None
+        else _yes(
             learnt < held_out / 2 and held_out - learnt > 0.05,
             f"It is {learnt:.1%} on training samples, and {held_out:.1%} on validation samples.",
         ),

@@ -120,15 +120,15 @@ def likely_sources(run: Answers, samples: Sequence[SampleAnswers]) -> list[tuple
     votes = Counter(source for sample in samples for source in of_a_sample(sample))
     tallied = [(source, f"F to I, in {count} of {len(samples)} samples") for source, count in votes.most_common()]
     found = []
-    if run["A"] == "no":
+    if run["A"] != "yes":
         most = len(samples) / 2
         if sum(sample.answers["G"] == "coarse" for sample in samples) > most:
             found += [("3c", "G"), ("2a", "G")]
         elif sum(sample.answers["H"] == "no" and not sample.converged for sample in samples) > most:
             found += [("4a", "H")]
-    if run["D"] == "no" and any(sample.word_at_fault and "1d" in of_a_sample(sample) for sample in samples):
+    if any(sample.word_at_fault and "1d" in of_a_sample(sample) for sample in samples):
         found += [("1d", "F and I")]
-    if run["A"] == "no":
+    if run["A"] != "yes":
         if run["B"] == "yes":
             found += [("5a", "B"), ("5c", "B")]
         elif run["C"] == "yes":

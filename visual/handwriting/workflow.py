@@ -2,42 +2,35 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 from django.db.models.functions import Length
 
-from annotation.text_lines import correct_line, describe_region
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job
-from training.engine.handwriting.recipes import TextRecipe
 from training.engine.samples import TEST, TRAIN, VALIDATION
-from training.handwriting.forms import TextRecipeForm
-from training.handwriting.runs import plan_text_run, same_network
-from training.models import Run, TextSample
+from training.handwriting.runs import require_weights, same_network
+from training.models import Run
 from visual.handwriting import questions, sources
 from visual.handwriting.questions import QUESTIONS, Proposal
+from visual.handwriting.remedies import changes_for
 from visual.handwriting.sources import SOURCES, SampleAnswers, Source
 from visual.models import Diagnosis, Inspection
 
 INSPECT = "visual.handwriting.inspecting.inspect"
-TRY_LINES = "E"  # stands beside the sources, for the run that question E asks for
 _SAMPLES_ASKED_ABOUT = 5
-
-
-def _require_weights(run: Run) -> None:
-    if run.job and run.job.active:
-        raise Refusal(f"{run} is still training. Pause it, or wait for its end.")
-    if not (run.file or run.checkpoint):
-        raise Refusal(f"{run} has not finished an epoch, so there is nothing to look at.")
+_QUICK_CHARACTERS = 100_000
 
 
 def plan_diagnosis(run: Run) -> Job:
-    _require_weights(run)
-    return create_job(run.dataset.project, f"Diagnose {run}", INSPECT, run=run.pk)
+    require_weights(run)
+    # A small one need not wait behind a training. A large one must not hold up imports and exports.
+    quick = run.recipe["network"] != "mdlstm" and sum(run.dataset.sizes.values()) <= _QUICK_CHARACTERS
+    queue = Job.Queue.SHORT if quick else Job.Queue.TRAINING
+    return create_job(run.dataset.project, f"Diagnose {run}", INSPECT, queue=queue, run=run.pk)
 
 
 @dataclass(frozen=True)
@@ -64,15 +57,16 @@ def about_the_run(diagnosis: Diagnosis) -> list[Answered]:
     run, inspections = diagnosis.run, diagnosis.inspections
     epochs = run.epochs[: diagnosis.epoch]
     last_phase = [epoch for epoch in epochs if epoch["trained_with"] == epochs[-1]["trained_with"]]
-    cers = {"training": _cer(inspections.filter(sample__side=TRAIN))}
-    cers["validation"] = _cer(inspections.filter(sample__side=VALIDATION))
+    cers = [_cer(inspections.filter(sample__side=side)) for side in (TRAIN, VALIDATION)]
     training = list(inspections.filter(sample__side=TRAIN).values_list("cer", flat=True))
-    return _answered(questions.about_the_run(last_phase, cers, training, _cer_on_lines(run)), diagnosis.answers)
+    return _answered(
+        questions.about_the_run(last_phase, cers[0] or 0, cers[1], training, _cer_on_lines(run)), diagnosis.answers
+    )
 
 
-def _cer(inspections: QuerySet[Inspection]) -> float:
+def _cer(inspections: QuerySet[Inspection]) -> float | None:
     sums = inspections.aggregate(edits=Sum(F("cer") * Length("sample__text")), length=Sum(Length("sample__text")))
-    return float(sums["edits"] / sums["length"]) if sums["length"] else 1.0
+    return float(sums["edits"] / sums["length"]) if sums["length"] else None
 
 
 def _cer_on_lines(run: Run) -> float | None:
@@ -139,56 +133,8 @@ def walk(diagnosis: Diagnosis) -> Walk:
     pointed_at = [inspection for inspection, each in evidence.items() if "1d" in sources.of_a_sample(each)]
     doubted = [each for each in pointed_at if each.facts["word_at_fault"] or each.answers] or pointed_at
     findings = [
-        Finding(code, SOURCES[code], because, _changes(diagnosis.run, code), doubted if code == "1d" else [])
+        Finding(code, SOURCES[code], because, changes_for(diagnosis.run, code), doubted if code == "1d" else [])
         for code, because in sources.likely_sources(answers, list(evidence.values()))
     ]
     tallies = {letter: Counter(each.answers[letter] for each in evidence.values()) for letter in questions.OF_A_SAMPLE}
     return Walk(of_the_run, sources.asked(answers), of_samples, tallies, findings)
-
-
-def _remedy(run: Run, code: str) -> TextRecipe:
-    recipe = TextRecipe(**run.recipe)
-    if code == TRY_LINES:
-        return replace(recipe, loss="ctc", epochs=None)
-    remedy = SOURCES[code].remedy if code in SOURCES else None
-    return remedy(recipe) if remedy else recipe
-
-
-def _changes(run: Run, code: str) -> list[str]:
-    return [
-        f"{TextRecipeForm.base_fields[name].label}: {f'{value:.3g}' if isinstance(value, float) else value}"
-        for name, value in asdict(_remedy(run, code)).items()
-        if value is not None and value != run.recipe[name]
-    ]
-
-
-def launch_remedy(run: Run, code: str) -> tuple[Run, Job]:
-    _require_weights(run)
-    if not _changes(run, code):
-        raise Refusal("No other recipe helps against that.")
-    earlier = run if code in SOURCES and SOURCES[code].trains_on else None
-    return plan_text_run(run.dataset, _remedy(run, code), run.seed, earlier)
-
-
-def text_now(sample: TextSample) -> str | None:
-    """As the project has it today. None if it has been removed there."""
-    if not sample.region:
-        return None
-    lines = sample.region.lines.in_bulk(sample.lines)
-    if len(lines) != len(sample.lines):
-        return None
-    return "\n".join(lines[pk].text for pk in sample.lines) if lines else sample.region.text
-
-
-@transaction.atomic
-def correct(sample: TextSample, text: str) -> None:
-    """In the project. The frozen dataset keeps what it had."""
-    if text_now(sample) is None or not sample.region:
-        raise Refusal(f"{sample} has since been removed or rearranged. Correct it on its page.")
-    if not sample.lines:
-        return describe_region(sample.region, sample.region.kind, text)
-    if len(texts := text.strip().splitlines()) != len(sample.lines):
-        raise Refusal(f"The text needs as many lines as the image has, {len(sample.lines)}. It has {len(texts)}.")
-    for pk, line in zip(sample.lines, texts, strict=True):
-        correct_line(sample.region.lines.get(pk=pk), line)
-    return None

@@ -12,11 +12,11 @@ from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training.curves import curve
 from training.engine.handwriting.texts import tidy
-from training.handwriting.datasets import alphabet_chart, shown
+from training.handwriting.describing import alphabet_chart, shown
 from training.handwriting.runs import text_runs
 from training.models import Run
 from training.selecting import SIDES
-from visual.handwriting import workflow
+from visual.handwriting import corrections, remedies, workflow
 from visual.handwriting.characters import ORDERS
 from visual.handwriting.differences import edits
 from visual.handwriting.questions import OF_A_SAMPLE, QUESTIONS
@@ -49,7 +49,7 @@ def _shown(inspection: Inspection) -> dict[str, Any]:
 
 def _correction(inspection: Inspection) -> dict[str, Any]:
     """What to offer in its text box: the missing word, unless someone has changed the text since."""
-    now = workflow.text_now(inspection.sample)
+    now = corrections.text_now(inspection.sample)
     untouched = now is not None and tidy(now) == inspection.sample.text
     return {"now": now, "untouched": untouched, "offer": (untouched and inspection.mended) or now}
 
@@ -96,7 +96,7 @@ def questions(request: MemberRequest, project: Project, pk: int) -> HttpResponse
 @project_view
 @require_POST
 def remedy(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    run, job = workflow.launch_remedy(_run(project, pk), request.POST.get("source", ""))
+    run, job = remedies.launch_remedy(_run(project, pk), request.POST.get("source", ""))
     send(job)
     return redirect(run)
 
@@ -153,6 +153,6 @@ def _placed(inspection: Inspection, letters: list[tuple[int, int, str]]) -> list
 @require_POST
 def correct(request: MemberRequest, project: Project, pk: int, inspection: int) -> HttpResponseBase:
     sample = _inspection(_run(project, pk), inspection).sample
-    workflow.correct(sample, request.POST.get("text", ""))
+    corrections.correct(sample, request.POST.get("text", ""))
     messages.success(request, f"{sample} is corrected. The next dataset that you freeze will have it so.")
     return go_back(request)

@@ -103,3 +103,12 @@ def test_ctc_on_one_row_is_plain_ctc_and_its_alignment_is_forward_backward():
     plain = torch.nn.functional.ctc_loss(scores.log_softmax(2).transpose(0, 1), torch.tensor([line]), [5], [3])
     assert float(ctc_loss(scores[None], [line])) == pytest.approx(float(plain), rel=1e-5)
     assert torch.allclose(ctc_alignment(scores, line), enumerated(scores, [line], 0), atol=1e-4)
+
+
+def test_each_line_of_a_long_page_is_found_within_its_band():
+    text, scores = [[1 + line % 3, 1 + line // 3 % 3, 2] for line in range(30)], torch.zeros(100, 8, CLASSES)
+    scores[..., 0] = 8
+    for number, line in enumerate(text):  # a gap of ten rows puts the later lines far from even spacing
+        scores[3 * number + 10 * (number > 9), [1, 3, 5], line] = 16
+    found = propagated(scores, text, placement=0.01)
+    assert found.converged and torch.equal(found.probabilities[0].argmax(2), scores.argmax(2))

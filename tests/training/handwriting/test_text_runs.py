@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from PIL import ImageOps
 
 from annotation.models import TextLine
 from glyphlab import files
@@ -78,6 +79,7 @@ def test_mdcc_learns_two_line_images_from_their_text_alone(researcher, project):
 
     texts = ["toast oak", "vase kettos", "ask", "stake veto"]  # more lines than it ever saw
     image = writing.written(texts, np.random.default_rng(1), top=25)
+    image = ImageOps.expand(image, (0, 0, 100, 600), fill=225)  # and most of the page is blank
     assert character_error_rate([Recogniser.load(files.read(run.file)).transcribe(image)], ["\n".join(texts)]) < 0.15
     use = f"{run.get_absolute_url()}use/"
     researcher.post(use, {"images": SimpleUploadedFile("new.png", material.image_bytes(image))})
@@ -130,7 +132,9 @@ def test_the_papers_network_trains_with_either_loss(researcher, project, loss):
 
 
 def with_faults(number, texts):
-    return {1: [texts[0] * 5, "", *texts[2:]], 10: [*texts[:5], "ße\N{COMBINING ACUTE ACCENT} oak"]}.get(number, texts)
+    return {1: [texts[0] * 5, "", *texts[2:]], 10: [*texts[:5], "ße\N{COMBINING ACUTE ACCENT} oak" * 9]}.get(
+        number, texts
+    )
 
 
 def test_samples_that_cannot_be_learnt_are_named(researcher, project):
@@ -139,6 +143,7 @@ def test_samples_that_cannot_be_learnt_are_named(researcher, project):
     problems = " ".join(trained["problems"])
     assert "an empty transcription: letter-1.png, line 2." in problems
     assert "too long for the output grid: letter-1.png, line 1 (needs" in problems
+    assert "Sure to be misread, as too long for the output grid: letter-10.png, line 6" in problems
     assert "No training sample has “é”, so it will count as an error in letter-10.png, line 6." in problems
     assert math.isfinite(trained["epochs"][0]["loss"])
     run = study.train(cell_width=16, epochs=1)

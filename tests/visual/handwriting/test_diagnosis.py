@@ -118,3 +118,14 @@ def test_only_a_whole_word_in_a_well_read_sample_is_mended():
     assert mended("to the old fort\nat once", "to the fort\nat once") == "to the fort\nat once"
     assert mended("send a barrel", "sond e borral of flints") == mended("to the fort", "to the fort") == ""
     assert len(SOURCES) == 16
+
+
+def test_a_remedy_from_scratch_keeps_the_epochs_on_lines_that_came_before(study):
+    first = study.train(loss="mdcc", pretraining_epochs=1, epochs=1)
+    study.client.post(f"{first.get_absolute_url()}diagnosis/remedy/", {"source": "5a"})
+    longer = study.dataset.runs.latest("pk")
+    study.dataset.runs.filter(pk=longer.pk).update(recipe=longer.recipe | {"epochs": 1})
+    material.run_queued()
+    study.client.post(f"{longer.get_absolute_url()}diagnosis/remedy/", {"source": "5b"})
+    anew = study.dataset.runs.latest("pk")
+    assert (longer.recipe["pretraining_epochs"], anew.recipe["pretraining_epochs"], anew.earlier) == (0, 1, None)

@@ -18,6 +18,7 @@ from torch.nn import functional
 
 from training.engine.handwriting.texts import GAP, ROWS_APART
 
+_BAND = 12  # in a long paragraph, a line is sought within a band as high as this many, so memory grows with the lines
 ROW_STEP = 0.1  # the potential of moving by a row, where staying has 1
 _NEVER = -1e9  # in place of log 0, which would give NaN in differences
 _LEAST = 1e-12  # no row is ruled out by more than this in one step, which keeps products within float32
@@ -54,22 +55,27 @@ class _Field:
 
     def __init__(self, scores: Tensor, texts: Sequence[Sequence[Sequence[int]]], placement: float) -> None:
         self.shape, device = scores.shape, scores.device
-        _, rows, columns, _ = scores.shape
+        _, rows, columns, classes = scores.shape
         lines = [line for text in texts for line in text]
         self.owners = torch.tensor([image for image, text in enumerate(texts) for _ in text], device=device)
-        classes = torch.full((len(lines), 2 * max(map(len, lines)) + 1), GAP)
+        spelling = torch.full((len(lines), 2 * max(map(len, lines)) + 1), GAP)
         for index, line in enumerate(lines):
-            classes[index, 1 : 2 * len(line) : 2] = torch.tensor(line, dtype=torch.long)
-        self.classes = classes.to(device)
+            spelling[index, 1 : 2 * len(line) : 2] = torch.tensor(line, dtype=torch.long)
+        self.classes = spelling.to(device)
         self.last = torch.tensor([2 * len(line) for line in lines], device=device)
 
-        odds = (scores - scores[..., GAP, None]).permute(2, 0, 3, 1)
-        self.odds = odds[:, self.owners[:, None], self.classes].contiguous()
-        # How far each row lies from where the line would be, if the image's lines shared its height evenly.
         count, place = torch.tensor([(len(text), k) for text in texts for k in range(len(text))], device=device).T
-        astray = (torch.arange(rows, device=device) + 0.5) * count[:, None] / rows - place[:, None] - 0.5
-        self.prior = (-placement * astray**2 * (count[:, None] > 1)).expand(columns, -1, -1)
         self.follows = place > 0  # whether the line before it belongs to the same image
+        band = min(math.ceil(_BAND * rows / min(map(len, texts))), rows)
+        first = ((place + 0.5) * rows / count - band / 2).round().long().clamp(0, rows - band)
+        self.rows = first[:, None] + torch.arange(band, device=device)  # of the grid, for each line
+
+        odds = (scores - scores[..., GAP, None]).permute(2, 0, 3, 1)
+        self.places = (self.owners[:, None, None] * classes + self.classes[..., None]) * rows + self.rows[:, None]
+        self.odds = odds.flatten(1).index_select(1, self.places.flatten()).view(columns, *self.places.shape)
+        # How far each row lies from where the line would be, if the image's lines shared its height evenly.
+        astray = (self.rows + 0.5) * count[:, None] / rows - place[:, None] - 0.5
+        self.prior = (-placement * astray**2 * (count[:, None] > 1)).expand(columns, -1, -1)
 
     def along_lines(self, from_columns: Tensor) -> Tensor:
         """Each variable's belief, by forward-backward on each line."""
@@ -94,19 +100,21 @@ class _Field:
 
     def along_columns(self, beliefs: Tensor, from_columns: Tensor) -> Tensor:
         """What the other lines of its column tell each variable about its row."""
-        from_line = (beliefs.sum(2).log() - from_columns).softmax(2)
+        rows, within = self.rows.expand_as(from_columns), (beliefs.sum(2).log() - from_columns).softmax(2)
+        from_line = within.new_zeros(*within.shape[:2], self.shape[1]).scatter_(2, rows, within)
         from_above, from_below = torch.ones_like(from_line), torch.ones_like(from_line)
         pairs = [(line - 1, line) for line, follows in enumerate(self.follows.tolist()) if follows]
         for upper, lower in pairs:
             from_above[:, lower] = _room_after(from_line[:, upper] * from_above[:, upper])
         for upper, lower in reversed(pairs):
             from_below[:, upper] = _room_after((from_line[:, lower] * from_below[:, lower]).flip(1)).flip(1)
-        return from_above.log() + from_below.log()
+        return (from_above.log() + from_below.log()).gather(2, rows)
 
     def as_cells(self, beliefs: Tensor) -> Tensor:
         images, rows, columns, classes = self.shape
-        places = (self.owners[:, None] * classes + self.classes).flatten()
-        cells = beliefs.new_zeros(columns, images * classes, rows).index_add_(1, places, beliefs.flatten(1, 2))
+        cells = beliefs.new_zeros(columns, images * classes * rows).index_add_(
+            1, self.places.flatten(), beliefs.flatten(1)
+        )
         cells = cells.view(columns, images, classes, rows).permute(1, 3, 0, 2)
         cells[..., GAP] = 0
         taken = cells.sum(3, keepdim=True)

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from PIL import Image, ImageOps
+from PIL import Image
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
+from annotation.images import admit
 from training.engine.checkpoints import Checkpoint
 from training.engine.devices import mixed_precision
 from training.engine.handwriting.decoding import Line, as_text, decode
-from training.engine.handwriting.ink import ink_of
+from training.engine.handwriting.ink import busiest_window, ink_of, strokes_of
 from training.engine.handwriting.networks import build_network
 from training.engine.handwriting.recipes import TextRecipe
 
@@ -83,20 +84,21 @@ class Recogniser:
 
     def line_height_of(self, grey: np.ndarray) -> float:
         """The size of the writing, found by trial."""
+        strokes = strokes_of(grey)
         least = max(_SMALLEST_WRITING, grey.shape[1] / _MOST_HEIGHTS_ACROSS)
         steps = max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1)
-        evidence = {size: self._legibility(grey, size) for size in least * _SIZE_STEP ** np.arange(steps)}
+        evidence = {size: self._legibility(grey, strokes, size) for size in least * _SIZE_STEP ** np.arange(steps)}
         for step in (_SIZE_STEP**0.5, _SIZE_STEP**0.25):
             best = max(evidence, key=evidence.__getitem__)
-            evidence |= {size: self._legibility(grey, size) for size in (best / step, best * step)}
+            evidence |= {size: self._legibility(grey, strokes, size) for size in (best / step, best * step)}
         # A range of sizes reads about equally well, and its middle is safer than its highest point.
         weights = np.exp(np.array(list(evidence.values())) / _EQUALLY_WELL)
         return math.exp(np.average(np.log(list(evidence)), weights=weights))
 
-    def _legibility(self, grey: np.ndarray, line_height: float) -> float:
-        """Of the middle of the image. A network can be sure of nonsense, but a slight zoom changes which nonsense."""
+    def _legibility(self, grey: np.ndarray, strokes: np.ndarray, line_height: float) -> float:
+        """Of the part of the image that has most strokes. A network can be sure of nonsense, but a slight zoom changes which nonsense."""
         height, width = np.minimum(grey.shape, np.multiply(_TRIAL_WINDOW, line_height).astype(int))
-        top, left = (grey.shape[0] - height) // 2, (grey.shape[1] - width) // 2
+        top, left = busiest_window(strokes, grey.shape, height, width)
         window = grey[top : top + height, left : left + width]
         near, far = (self.read(self.ink(window, line_height * zoom), one_line=False) for zoom in _TRIAL_ZOOMS)
         certainties = np.concatenate([[], *(line.certainties for line in near + far)])
@@ -111,5 +113,5 @@ class Recogniser:
 
     def transcribe(self, image: Image.Image | str | Path) -> str:
         """A line, a paragraph or a column of text, scanned at any resolution."""
-        upright = image if isinstance(image, Image.Image) else ImageOps.exif_transpose(Image.open(image))
+        upright = image if isinstance(image, Image.Image) else admit(Path(image).read_bytes()).image
         return as_text(self.read_scan(np.asarray(upright.convert("L")))[0])

@@ -19,7 +19,8 @@ from training.datasets import describe_left_out, next_name, plan_dataset
 from training.engine.handwriting.recipes import TEXT_PRESETS
 from training.engine.presets import PRESETS
 from training.forms import CROPS, DatasetForm
-from training.handwriting.datasets import PARAGRAPH_LINES, describe_problems, plan_text_dataset
+from training.handwriting.datasets import PARAGRAPH_LINES, plan_text_dataset
+from training.handwriting.describing import describe_problems
 from training.handwriting.forms import TextDatasetForm, text_recipe_from
 from training.handwriting.runs import continue_run, plan_text_run
 from training.handwriting.selecting import transcribed_regions
