@@ -1,6 +1,7 @@
 """A trained network with its alphabet: from an image to text. It loads from one safetensors file, without Django."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ from training.engine.handwriting.ink import busiest_window, ink_of, strokes_of
 from training.engine.handwriting.networks import build_network
 from training.engine.handwriting.recipes import TextRecipe
 
-_SMALLEST_WRITING, _SIZE_STEP = 10, 1.5  # line heights that are tried, in the image's pixels
+_SMALLEST_WRITING, _SIZE_STEP = 10, 1.1  # line heights that are tried, in the image's pixels
 _MOST_HEIGHTS_ACROSS, _TRIAL_WINDOW = 200, (5, 16)  # the window is in line heights, down and across
-_TRIAL_ZOOMS, _FEW_CHARACTERS, _EQUALLY_WELL = (0.95, 1.05), 10, 0.06
+_TRIAL_ZOOMS, _FEW_CHARACTERS, _EQUALLY_WELL, _LEGIBLE = (0.95, 1.05), 10, 0.06, 0.35
 
 
 @dataclass
@@ -86,17 +87,25 @@ class Recogniser:
         """The size of the writing, found by trial."""
         strokes = strokes_of(grey)
         least = max(_SMALLEST_WRITING, grey.shape[1] / _MOST_HEIGHTS_ACROSS)
-        steps = max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1)
-        evidence = {size: self._legibility(grey, strokes, size) for size in least * _SIZE_STEP ** np.arange(steps)}
-        for step in (_SIZE_STEP**0.5, _SIZE_STEP**0.25):
-            best = max(evidence, key=evidence.__getitem__)
-            evidence |= {size: self._legibility(grey, strokes, size) for size in (best / step, best * step)}
+        steps = np.arange(max(math.ceil(math.log(1.5 * grey.shape[0] / least, _SIZE_STEP)), 1))
+        evidence: dict[int, float] = {}
+
+        def best_of(more: Iterable[int]) -> int:
+            for step in sorted(set(more) - evidence.keys()):
+                evidence[step] = self._legibility(grey, strokes, least * _SIZE_STEP**step)
+            return max(evidence, key=evidence.__getitem__)
+
+        for stride in (4, 2):  # a network that has seen one size only can fall between the first trials
+            if evidence[best := best_of(steps[::stride])] >= _LEGIBLE:
+                break
+        for stride in (2, 1):
+            best = best_of([best - stride, best + stride])
         # A range of sizes reads about equally well, and its middle is safer than its highest point.
-        weights = np.exp(np.array(list(evidence.values())) / _EQUALLY_WELL)
-        return math.exp(np.average(np.log(list(evidence)), weights=weights))
+        near = {step: math.exp(value / _EQUALLY_WELL) for step, value in evidence.items() if abs(step - best) <= 4}
+        return float(least * _SIZE_STEP ** np.average(list(near), weights=list(near.values())))
 
     def _legibility(self, grey: np.ndarray, strokes: np.ndarray, line_height: float) -> float:
-        """Of the part of the image that has most strokes. A network can be sure of nonsense, but a slight zoom changes which nonsense."""
+        """Where the image has most strokes. A network can be sure of nonsense, but a slight zoom changes which."""
         height, width = np.minimum(grey.shape, np.multiply(_TRIAL_WINDOW, line_height).astype(int))
         top, left = busiest_window(strokes, grey.shape, height, width)
         window = grey[top : top + height, left : left + width]
