@@ -20,21 +20,22 @@ from training.engine.recipes import Recipe
 from training.engine.samples import TEST, Samples
 from training.engine.sampling import oversample
 from training.models import Prediction, Run
+from training.own_weights import with_stored_weights
 from training.predictions import as_prediction
-from training.recording import begin_record, keep_checkpoint
+from training.recording import begin_record, keep_checkpoint, last_checkpoint
 from training.stored import classifier_of, samples_of
 
 
-def fit(progress: Progress, run: int) -> dict[str, Any]:
+def fit(progress: Progress, run: int, weights: str = "") -> dict[str, Any]:
     row, began = Run.objects.select_related("dataset", "earlier").get(pk=run), time.monotonic()
     if not row.file:  # a worker may have died between saving the model and recording the job's end
-        with explaining_lack_of_memory():
-            resumed = Checkpoint.load(files.read(row.checkpoint)) if row.checkpoint else None
+        with explaining_lack_of_memory(), with_stored_weights(Recipe(**row.recipe), weights) as recipe:
+            resumed = last_checkpoint(row)
             samples = samples_of(row.dataset)
-            classifier = _train(row, samples, resumed, part(progress, 0, 0.95))
+            classifier = _train(row, recipe, samples, resumed, part(progress, 0, 0.95))
             predictions = _test(row, samples.side(TEST), classifier, part(progress, 0.95, 1))
         if not resumed:
-            expected = reference_seconds(Recipe(**row.recipe), row.dataset.signs, row.dataset.masked, len(row.epochs))
+            expected = reference_seconds(recipe, row.dataset.signs, row.dataset.masked, len(row.epochs))
             row.pace = (time.monotonic() - began) / expected
         row.environment["size"] = classifier.framing.size
         row.file = files.store(row.dataset.project_id, "models", ".safetensors", classifier.dump())
@@ -45,8 +46,8 @@ def fit(progress: Progress, run: int) -> dict[str, Any]:
     return {"run": run, **row.scores, "url": row.get_absolute_url()}
 
 
-def _train(row: Run, samples: Samples, resumed: Checkpoint | None, progress: Progress) -> Classifier:
-    device, recipe = best_device(), Recipe(**row.recipe)
+def _train(row: Run, recipe: Recipe, samples: Samples, resumed: Checkpoint | None, progress: Progress) -> Classifier:
+    device = best_device()
     begin_record(row, resumed, device)
 
     def record(fraction: float, epoch: Epoch | None) -> None:

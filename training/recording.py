@@ -20,6 +20,13 @@ def begin_record(run: Run, resumed: Checkpoint | None, device: str) -> None:
     run.save(update_fields=["epochs", "environment"])
 
 
+def last_checkpoint(run: Run) -> Checkpoint | None:
+    try:
+        return Checkpoint.load(files.read(run.checkpoint)) if run.checkpoint else None
+    except FileNotFoundError:  # restored from a backup, during which the run replaced it
+        return None
+
+
 def keep_checkpoint(run: Run, checkpoint: Checkpoint | None) -> None:
     """In place of the one before."""
     old, project = run.checkpoint, run.dataset.project_id

@@ -16,6 +16,7 @@ from training.engine.presets import PRESETS
 from training.engine.recipes import Recipe
 from training.engine.samples import TEST
 from training.models import Dataset, Run, Sample
+from training.own_weights import stored_weights
 
 MAX_SEED = 2**31 - 1
 _SURELY_DEAD = timedelta(seconds=10)  # a running job beats every second
@@ -90,7 +91,8 @@ def give_job(run: Run) -> Job:
         run.dataset.project,
         "training.handwriting.fitting.fit" if run.dataset.of_text else "training.fitting.fit",
     )
-    run.job = create_job(project, f"Train {run}", fit, queue=Job.Queue.TRAINING, run=run.pk)
+    copied = {"weights": name} if (name := stored_weights(run)) else {}
+    run.job = create_job(project, f"Train {run}", fit, queue=Job.Queue.TRAINING, run=run.pk, **copied)
     run.save(update_fields=["job"])
     return run.job
 

@@ -17,7 +17,7 @@ from safetensors.torch import save_file
 from annotation.models import Sign
 from glyphlab import files
 from glyphlab.jobs.queueing import route
-from glyphlab.jobs.running import claim, execute
+from glyphlab.jobs.running import claim, execute, run_here
 from glyphlab.jobs.sweeping import sweep_jobs
 from glyphlab.models import Job, Worker
 from glyphlab.projects import create_project
@@ -149,6 +149,25 @@ def test_weights_of_another_model_are_refused_before_a_run_is_queued(dataset, la
     assert "they fit ResNet-18" in launch(dataset, model="resnet-50", strategy="tuned", weights="mine").text
     assert not dataset.runs.exists()
     assert launch(dataset, model="resnet-18", strategy="tuned", weights="mine").status_code == 302
+
+
+def test_own_weights_reach_a_worker_that_lacks_their_folder(dataset, launch, settings, tmp_path):
+    settings.HOME, settings.REDIS_URL = tmp_path, settings.REDIS_URL or "redis://unused"
+    (folder := tmp_path / "weights" / "mine").mkdir(parents=True)
+    save_file(timm.create_model("resnet18").state_dict(), folder / "model.safetensors")
+    for seed in (0, 1):
+        launch(dataset, model="resnet-18", strategy="frozen", weights="mine", epochs=1, seed=seed)
+    first, second = dataset.runs.order_by("pk")
+    assert first.job.arguments["weights"] == second.job.arguments["weights"]
+    (folder / "model.safetensors").unlink()
+    assert run_here(first.job)["run"] == first.pk
+
+
+def test_a_run_whose_checkpoint_a_backup_missed_starts_again(dataset, launch):
+    launch(dataset)
+    dataset.runs.update(checkpoint="0/checkpoints/gone.safetensors", epochs=[{}])
+    assert material.run_queued().done
+    assert len(dataset.runs.get().epochs) == 4
 
 
 def test_the_estimate_grows_with_the_work_and_launches_nothing(dataset, launch):

@@ -8,7 +8,6 @@ import torch
 from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.progress import Progress, part, tracked
-from training.engine.checkpoints import Checkpoint
 from training.engine.devices import best_device, explaining_lack_of_memory
 from training.engine.handwriting.decoding import as_text
 from training.engine.handwriting.loop import Passage, Phase, train
@@ -25,7 +24,7 @@ from training.engine.samples import TEST, TRAIN, VALIDATION
 from training.handwriting.describing import listed
 from training.handwriting.stored import ink_of_sample, recogniser_of
 from training.models import Run
-from training.recording import begin_record, keep_checkpoint
+from training.recording import begin_record, keep_checkpoint, last_checkpoint
 
 
 def fit(progress: Progress, run: int) -> dict[str, Any]:
@@ -51,7 +50,7 @@ def _starting_recogniser(row: Run) -> Recogniser:
 
 
 def _train(row: Run, recogniser: Recogniser, progress: Progress) -> None:
-    resumed = Checkpoint.load(files.read(row.checkpoint)) if row.checkpoint else None
+    resumed = last_checkpoint(row)
     begin_record(row, resumed, recogniser.device)
     plan = [("ctc", row.recipe["pretraining_epochs"]), (row.recipe["loss"], row.recipe["epochs"])]
     phases = [_phase(row, recogniser, loss, epochs, progress) for loss, epochs in plan if epochs]
