@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+from unittest.mock import patch
+
 import pytest
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
@@ -25,12 +28,21 @@ def uses_the_database(item):
     return starts_processes(item) or "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db")
 
 
+def group_of(item):
+    """A group runs in one process, so that what its tests share is made once."""
+    return "codex" if "codex" in item.fixturenames else item.path.relative_to(item.config.rootpath).as_posix()
+
+
+def pytest_itemcollected(item):
+    item.add_marker(pytest.mark.xdist_group(group_of(item)))
+
+
 def pytest_collection_modifyitems(items):
     if servers.PRODUCTION:  # the others would do just what they do on the embedded set-up
         items[:] = [item for item in items if uses_the_database(item) and not item.get_closest_marker("once")]
-    # Slow files first, so that no core is left to finish one alone.
-    slow = {item.path for item in items if starts_processes(item)}
-    items.sort(key=lambda item: (item.path not in slow, item.path))
+    # Slow groups first, so that no core is left to finish one alone.
+    slow = {"codex", *(group_of(item) for item in items if starts_processes(item))}
+    items.sort(key=lambda item: (group_of(item) not in slow, group_of(item)))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -49,11 +61,12 @@ def django_db_modify_db_settings():
 
 
 @pytest.fixture(autouse=True)
-def no_heartbeat_inside_a_transaction(request, monkeypatch):
+def no_heartbeat_inside_a_transaction(request):
     """The heart has a connection of its own. It would not see the test's rows, and would call the job off."""
     marker = request.node.get_closest_marker("django_db")
-    if "transactional_db" not in request.fixturenames and not (marker and marker.kwargs.get("transaction")):
-        monkeypatch.setattr("glyphlab.jobs.running.HEARTBEAT_SECONDS", 3600)
+    commits = "transactional_db" in request.fixturenames or (marker and marker.kwargs.get("transaction"))
+    with nullcontext() if commits else patch("glyphlab.jobs.running.HEARTBEAT_SECONDS", 3600):
+        yield
 
 
 @pytest.fixture
@@ -85,8 +98,3 @@ def squares(project, researcher):
 def installation(tmp_path):
     """An empty home, used through the real command."""
     return Installation(tmp_path / "home")
-
-
-@pytest.fixture
-def each_set_up(installation):
-    return installation

@@ -60,17 +60,17 @@ def take_part(url, number, everyone_in):
     return acknowledged
 
 
-def test_no_race_over_assigns_counts_twice_or_overspends(each_set_up, tmp_path):
-    each_set_up.environment["GLYPHLAB_PUBLIC_URL"] = "http://127.0.0.1"
+def test_no_race_over_assigns_counts_twice_or_overspends(installation, tmp_path):
+    installation.environment["GLYPHLAB_PUBLIC_URL"] = "http://127.0.0.1"
     (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))
-    each_set_up.report("import", tmp_path / "set.zip", "--project", "race")
-    token, gate = each_set_up.evaluate(SET_UP), Barrier(2 * PEOPLE, timeout=60)
-    with each_set_up.serving("--no-workers") as address, ThreadPoolExecutor(2 * PEOPLE) as pool:
+    installation.report("import", tmp_path / "set.zip", "--project", "race")
+    token, gate = installation.evaluate(SET_UP), Barrier(2 * PEOPLE, timeout=60)
+    with installation.serving("--no-workers") as address, ThreadPoolExecutor(2 * PEOPLE) as pool:
         acknowledged = set().union(
             *pool.map(lambda n: take_part(f"{address}/study/{token}/", n, gate), range(2 * PEOPLE))
         )
 
-    audit = each_set_up.evaluate(AUDIT)
+    audit = installation.evaluate(AUDIT)
     assert len(acknowledged) > 80
     assert audit["judgments"] == sorted(acknowledged)
     assert all(held == taken <= needed <= 3 for held, taken, needed in audit["items"])

@@ -23,24 +23,24 @@ def ended_job(installation):
     return wait_for(lambda: (job := installation.evaluate(JOB))["state"] not in ("queued", "running") and job, 180)
 
 
-def test_a_real_worker_trains_and_reports_a_killed_process_and_ctrl_c_stops_everything(each_set_up, tmp_path):
+def test_a_real_worker_trains_and_reports_a_killed_process_and_ctrl_c_stops_everything(installation, tmp_path):
     (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))
-    each_set_up.report("import", tmp_path / "set.zip", "--project", "squares")
-    (each_set_up.home / "training.py").write_text("raise SystemExit('the working directory shadowed the app')")
+    installation.report("import", tmp_path / "set.zip", "--project", "squares")
+    (installation.home / "training.py").write_text("raise SystemExit('the working directory shadowed the app')")
 
     def queue(recipe):
-        return each_set_up.report("train", "--project", "squares", "--recipe", recipe, "--queue")
+        return installation.report("train", "--project", "squares", "--recipe", recipe, "--queue")
 
     assert queue("sketch-a-net")["top1"] is None  # before any worker is there
-    with each_set_up.serving():
-        os.kill(wait_for(lambda: job_process(each_set_up)), signal.SIGKILL)
-        assert "was killed" in ended_job(each_set_up)["message"]
+    with installation.serving():
+        os.kill(wait_for(lambda: job_process(installation)), signal.SIGKILL)
+        assert "was killed" in ended_job(installation)["message"]
         queue("sketch-a-net-small")
-        assert ended_job(each_set_up) == {"state": "done", "message": "", "attempt": 1}
+        assert ended_job(installation) == {"state": "done", "message": "", "attempt": 1}
         queue("sketch-a-net")
-        wait_for(lambda: job_process(each_set_up))
-    assert each_set_up.server.returncode == 0
-    wait_for(lambda: not each_set_up.processes(), 10)
+        wait_for(lambda: job_process(installation))
+    assert installation.server.returncode == 0
+    wait_for(lambda: not installation.processes(), 10)
 
 
 def test_defaults_are_safe_and_nothing_outlives_a_killed_server(installation, tmp_path):

@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
@@ -38,16 +39,20 @@ def postgresql_program(name):
 
 @cache
 def start_postgresql():
-    initdb, control = postgresql_program("initdb"), [postgresql_program("pg_ctl"), "-D", "data", "-w"]
-    folder = _running.enter_context(tempfile.TemporaryDirectory())
+    initdb = [postgresql_program("initdb"), "-D", ".", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"]
+    folder, address = (
+        _running.enter_context(tempfile.TemporaryDirectory()),
+        ["-h", "127.0.0.1", "-p", str(_ports["postgresql"])],
+    )
     if user := "postgres" if os.geteuid() == 0 else None:  # it refuses to run as root
         shutil.chown(folder, user)
-    options = {"user": user, "cwd": folder, "check": True, "stdout": subprocess.DEVNULL}
-    subprocess.run([initdb, "-D", "data", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"], **options)
+    options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    subprocess.run(initdb, check=True, **options)
     _held["postgresql"].close()
-    arguments = f"-F -p {_ports['postgresql']} -h 127.0.0.1 -k {folder}"
-    subprocess.run([*control, "-o", arguments, "-l", "log", "start"], **options)
-    _running.callback(subprocess.run, [*control, "-m", "immediate", "stop"], **options)
+    # Not through pg_ctl, whose server would outlive a Ctrl-C.
+    command = [postgresql_program("postgres"), "-D", ".", "-F", "-k", "", *address]
+    _running.callback(_running.enter_context(subprocess.Popen(command, **options)).send_signal, signal.SIGQUIT)
+    wait_for(lambda: subprocess.run([postgresql_program("pg_isready"), "-q", *address]).returncode == 0)
 
 
 @cache

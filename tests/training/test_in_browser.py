@@ -64,16 +64,16 @@ def test_from_an_edited_recipe_to_a_named_image(installation, tmp_path, new_page
         expect(page.get_by_role("cell", name="CPU").first).to_be_visible()
 
 
-def test_a_training_killed_outright_resumes(each_set_up, tmp_path):
-    imported(each_set_up, tmp_path, material.squares())
+def test_a_training_killed_outright_resumes(installation, tmp_path):
+    imported(installation, tmp_path, material.squares())
     (recipe := tmp_path / "long.toml").write_text("epochs = 60\nsize = 32")
-    command = [*each_set_up.command, "train", "--project", "study", "--recipe", str(recipe)]
-    with subprocess.Popen(command, env=each_set_up.environment) as process:
+    command = [*installation.command, "train", "--project", "study", "--recipe", str(recipe)]
+    with subprocess.Popen(command, env=installation.environment) as process:
         # Two different checkpoints: so the first was recorded in the database.
         seen = set()
-        wait_for(lambda: seen.update(each_set_up.home.glob("media/*/checkpoints/*/*")) or len(seen) > 1, 120)
+        wait_for(lambda: seen.update(installation.home.glob("media/*/checkpoints/*/*")) or len(seen) > 1, 120)
         os.kill(process.pid, signal.SIGKILL)
-    kept = each_set_up.evaluate("""
+    kept = installation.evaluate("""
 from datetime import timedelta
 from django.db.models import F
 from glyphlab.models import Job, Project
@@ -83,4 +83,4 @@ Job.objects.update(touched_at=F("touched_at") - timedelta(minutes=1))
 runs = runs_of(Project.objects.get())
 print(json.dumps([bool(runs.get().checkpoint), explainable(runs).count(), Forecast().gpu]))""")
     assert kept == [True, 0, False]
-    assert each_set_up.report("train", "--resume", 1)["top1"] == 1
+    assert installation.report("train", "--resume", 1)["top1"] == 1

@@ -37,6 +37,7 @@ def demo(installed):
     return installed.report("demo", "--no-serve")
 
 
+@pytest.mark.once
 def test_the_demo_runs_the_whole_loop(demo):
     assert demo["judgments"] > 1500
     assert demo["runs"] == 2
@@ -47,6 +48,7 @@ def test_the_demo_runs_the_whole_loop(demo):
     assert demo["simulated"] and demo["synthetic"]
 
 
+@pytest.mark.once
 def test_a_second_demo_keeps_the_data_and_serves_both_campaigns_open(installed, demo):
     assert installed.report("demo", "--no-serve") == demo
     with installed.serving(command="demo") as address:
@@ -69,6 +71,7 @@ def test_a_second_demo_keeps_the_data_and_serves_both_campaigns_open(installed, 
     wait_for(lambda: not installed.processes(), 10)
 
 
+@pytest.mark.once
 def test_explain_writes_overlays(installed, demo, tmp_path):
     report = installed.report("explain", demo["scores"][0]["run"], "--out", tmp_path, "--limit", 12)
     pictures = [Image.open(path) for path in tmp_path.glob("*.png")]

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.questions import questions_from_outlines
 from annotation.sample_codex import add_sample_codex
@@ -12,6 +14,7 @@ from tests.support.study import act, draft_campaign
 CAREFUL, SLOPPY, SPAMMING, _ = Behaviour
 
 
+@pytest.mark.once
 def test_a_third_of_spammers_leaves_the_consensus_as_good_as_a_clean_crowds(researcher, owner):
     project = create_project("Rehearsal", owner, synthetic=True, rehearsal=True)
     add_sample_codex(project, pages=4)
