@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.db import DatabaseError
 from rich import progress as bars
 from rich.console import Console
 
@@ -41,7 +41,7 @@ class GlyphlabCommand(BaseCommand, ABC):
                 self.run(**options)
         except (Refusal, OSError) as refusal:
             raise CommandError(refusal) from refusal
-        except OperationalError as error:
+        except DatabaseError as error:
             raise CommandError(f"The database cannot be used: {error}") from error
         except KeyboardInterrupt:
             raise CommandError("Stopped.", returncode=130) from None

@@ -8,6 +8,7 @@ from threading import Lock
 from uuid import uuid4
 
 from cachetools import LRUCache, cached
+from django.apps import apps
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse
@@ -16,6 +17,7 @@ from glyphlab.errors import Refusal
 from glyphlab.storage.folder import UNFINISHED
 
 BROWSER_CACHE = "private, max-age=86400"
+ONE_STORE = "Every host must have the same file store: one bucket, or one shared `media` folder."
 
 
 def store(project_id: int, folder: str, suffix: str, content: bytes | File) -> str:
@@ -53,6 +55,12 @@ def every_name() -> Iterator[str]:
     """Of all projects. What else a bucket holds is not ours."""
     for folder in filter(str.isdecimal, _listed("")[0]):
         yield from names_in(folder)
+
+
+def sample_is_present() -> list[bool]:
+    """For the images of the oldest and newest pages, which shows whether this store goes with this database."""
+    images = apps.get_model("annotation", "Page").objects.values_list("image", flat=True)
+    return [default_storage.exists(name) for name in {*images.order_by("pk")[:5], *images.order_by("-pk")[:5]}]
 
 
 def data_url(jpeg: bytes) -> str:

@@ -42,7 +42,7 @@ def restore_backup(archive: ZipFile, manifest: Manifest, progress: Progress, *, 
     return notes
 
 
-def _column(sql: str) -> list:
+def _column(sql: str) -> list[int]:
     with connection.cursor() as cursor:
         cursor.execute(sql)
         return [row[0] for row in cursor.fetchall()]

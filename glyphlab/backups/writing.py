@@ -31,9 +31,11 @@ def write_backup(out: Path, progress: Progress) -> Manifest:
         raise Refusal(f"{out} is there already. Name a new file.")
     if not out.parent.is_dir():
         raise Refusal(f"There is no folder {out.parent}.")
+    if set(files.sample_is_present()) == {False}:
+        raise Refusal(f"The pages' images are not in {default_storage}, so a backup would lack them. {files.ONE_STORE}")
     with tempfile.NamedTemporaryFile(dir=out.parent, prefix=".backup-", delete=False) as draft:  # for its owner alone
         try:
-            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
                 manifest = _fill(archive, progress)
             draft.flush()
             os.fsync(draft.fileno())

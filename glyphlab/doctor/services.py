@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from django.apps import apps
 from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -129,10 +128,6 @@ def storage() -> Iterator[Finding]:
     yield from (found := list(storage_answers()))
     if found[0].state != "ok" or not migrating.applied():
         return
-    images = apps.get_model("annotation", "Page").objects.values_list("image", flat=True)
-    sample = {*images.order_by("pk")[:5], *images.order_by("-pk")[:5]}
-    if missing := sum(not default_storage.exists(name) for name in sample):
-        yield problem(
-            f"It lacks the images of {missing} of the {len(sample)} pages that were looked for.",
-            "Every host must have the same file store: one bucket, or one shared `media` folder.",
-        )
+    if False in (present := files.sample_is_present()):
+        missing = f"{present.count(False)} of the {len(present)}"
+        yield problem(f"It lacks the images of {missing} pages that were looked for.", files.ONE_STORE)

@@ -188,3 +188,13 @@ def test_a_flipped_bit_or_a_missing_end_is_found(old_backup, tmp_path, capsys):
 def test_an_empty_home_can_be_backed_up_but_not_over_a_file(installation, tmp_path):
     assert installation.report("backup", tmp_path / "backup.zip")["projects"] == 0
     assert "is there already" in installation.refusal("backup", tmp_path / "backup.zip")
+
+
+@pytest.mark.once
+def test_no_backup_is_taken_without_the_files_or_of_a_ruined_database(installation, tmp_path):
+    stored.unpack(installation.home)
+    (installation.home / "media").rename(tmp_path / "elsewhere")
+    assert "a backup would lack them" in installation.refusal("backup", tmp_path / "backup.zip")
+    (installation.home / "glyphlab.sqlite3").write_bytes(b"ruined" * 1000)
+    assert "file is not a database" in installation.refusal("backup", tmp_path / "backup.zip")
+    assert not list(tmp_path.glob("*backup*"))

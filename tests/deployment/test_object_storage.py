@@ -111,6 +111,7 @@ def test_a_study_from_upload_to_export(bucket, old_backup, tmp_path):
         diagnosis = json.loads(stack.run("web", "glyphlab", "doctor", "--json").stdout)
         assert "SignatureDoesNotMatch" in diagnosis["storage"]["findings"][0]["text"]
 
+    bucket.Object("glyphlab/1/pages").delete()  # as deleting a project does with each folder: its files must stay
     names = {entry.key.removeprefix("glyphlab/") for entry in bucket.objects.filter(Prefix="glyphlab/1/")}
     assert not {name for name in names if "/uploads/" in name or "/checkpoints/" in name}
     assert backup["files"] == len(names) > restored["files"] + 60

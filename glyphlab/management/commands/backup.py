@@ -14,6 +14,7 @@ from glyphlab.home import using_home
 class Command(ReportingCommand):
     help = "Copy the whole installation into one file. It may be running."
     needs_database = False  # it is not upgraded first: a backup is what one takes before an upgrade
+    audited = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, help="a new file, such as glyphlab-2026-05-01.zip")
