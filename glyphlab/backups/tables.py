@@ -66,8 +66,9 @@ class Table:
                 with cursor.cursor.copy(f"COPY {target} FROM STDIN") as copy:
                     for row in prepared():
                         copy.write_row(row)
-            else:
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})", prepared())
+            else:  # past Django's cursor, which would keep every row in memory
+                sql = f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})"
+                connection.connection.executemany(sql, prepared())
         return mended
 
     def last_id(self) -> int | None:

@@ -39,13 +39,13 @@ def walk(browser, address, start):
     waiting, seen = [start], {}
     while waiting:
         path = waiting.pop(0)
-        visited = seen.setdefault(re.sub(r"\d+", "N", path), set())
-        if path not in visited and (len(visited) < PAGES_OF_A_KIND or re.search(r"/campaigns/\d+/\D*$", path)):
+        visited = seen.setdefault(re.sub(r"\d+", "N", path.partition("?")[0]), set())
+        if path not in visited and (len(visited) < PAGES_OF_A_KIND or re.search(r"/campaigns/\d+/[a-z/]*$", path)):
             visited.add(path)
             reply = browser.get(address + path)
             assert reply.status_code == 200 and reply.content, path
             if reply.headers["Content-Type"].startswith("text/html"):
-                waiting += map(unescape, re.findall(rf'(?:href|src)="({start}[^"?#]*)', reply.text))
+                waiting += map(unescape, re.findall(rf'(?:href|src)="({start}[^"#]*)', reply.text))
     return {kind.removeprefix(start) for kind in seen}
 
 
