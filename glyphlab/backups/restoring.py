@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from zipfile import ZipFile, ZipInfo
+from zipfile import ZipFile
 
 import orjson
 from django.conf import settings
@@ -17,7 +17,7 @@ from glyphlab.backups.checking import entries_in
 from glyphlab.backups.tables import tables_after
 from glyphlab.errors import Refusal
 from glyphlab.home import RUNNING, using_home
-from glyphlab.progress import Progress, part, tracked
+from glyphlab.progress import Progress, part, silent, tracked
 from glyphlab.storage.folder import FolderStorage
 
 
@@ -27,12 +27,12 @@ def restore_backup(archive: ZipFile, manifest: Manifest, progress: Progress, *, 
         with migrating.schema_lock():
             _refuse_other_connections()
             projects = _projects_to_replace(replace)
-            kept, shelf = entries_in(archive, FILES), FolderStorage(settings.HOME / "weights")
-            with (
-                _files_put(entries_in(archive, WEIGHTS), archive, shelf, replace, part(progress, 0, 0.05)),
-                _files_put(kept, archive, default_storage, replace, part(progress, 0.05, 0.4)),
-            ):
+            kept = entries_in(archive, FILES)
+            with _removed_on_failure() as added:
+                _put_files(archive, FILES, default_storage, replace, part(progress, 0, 0.4), added)
                 notes = _put_rows(archive, manifest, part(progress, 0.4, 0.9))
+            # Only now, as people choose these names, and what is written over cannot be had back.
+            _put_files(archive, WEIGHTS, FolderStorage(settings.HOME / "weights"), replace, silent, [])
             for name in [name for project in projects for name in files.names_in(str(project)) if name not in kept]:
                 default_storage.delete(name)
         progress(0.9, "Upgrading")
@@ -75,25 +75,27 @@ def _projects_to_replace(replace: bool) -> list[int]:
 
 
 @contextmanager
-def _files_put(
-    entries: dict[str, ZipInfo], archive: ZipFile, store: Storage, replace: bool, progress: Progress
-) -> Iterator[None]:
-    """They are taken out again if what follows fails. A move to another database finds them there already."""
-    added = []
+def _removed_on_failure() -> Iterator[list[str]]:
+    names: list[str] = []
     try:
-        for name in tracked(list(entries), progress, "Restoring files"):
-            if not store.exists(name):
-                added.append(name)
-            elif not replace:
-                continue
-            with archive.open(entries[name]) as content:
-                store.save(name, File(content))
-        yield
+        yield names
     except BaseException:
         with suppress(OSError):  # the store itself may be what failed
-            for name in added:
-                store.delete(name)
+            for name in names:
+                default_storage.delete(name)
         raise
+
+
+def _put_files(
+    archive: ZipFile, folder: str, store: Storage, replace: bool, progress: Progress, added: list[str]
+) -> None:
+    for name, entry in tracked(list(entries_in(archive, folder).items()), progress, "Restoring files"):
+        if not store.exists(name):
+            added.append(name)
+        elif not replace:  # a move to another database finds them there already
+            continue
+        with archive.open(entry) as content:
+            store.save(name, File(content))
 
 
 def _put_rows(archive: ZipFile, manifest: Manifest, progress: Progress) -> list[str]:

@@ -21,6 +21,11 @@ def configuration() -> Iterator[Finding]:
         yield from (warning(str(fault.msg), "See `glyphlab check --deploy`.") for fault in faults)
     else:
         yield ok(f"{url} passes Django's deployment check.")
+    if settings.SECURE_SSL_REDIRECT and not settings.TRUSTED_PROXIES:
+        yield warning(
+            "No proxy is trusted, so all visitors share the rate limits of one address.",
+            "Set GLYPHLAB_TRUSTED_PROXIES to the proxy's address.",
+        )
     if url and os.environ.get("GLYPHLAB_S3_URL") and not os.environ.get("GLYPHLAB_SECRET_KEY"):
         yield warning(
             "The secret key lies in this host's home, so sign-ins from another web host do not hold here.",

@@ -47,6 +47,11 @@ def rewritten(backup, out, change):
     return out
 
 
+def in_project_row(old, new):
+    table = "tables/glyphlab_project.jsonl"
+    return lambda entries: entries.update({table: entries[table].replace(old, new)})
+
+
 def test_a_backup_taken_while_a_crowd_works_is_of_one_moment(installation, old_backup, tmp_path):
     installation.environment["GLYPHLAB_JOINS_PER_HOUR"] = "0"
     installation.report("restore", old_backup)
@@ -95,7 +100,12 @@ def test_every_value_survives_a_move_to_postgresql_and_back(tmp_path):
     (first.home / "weights/mine").mkdir(parents=True)
     (first.home / "weights/mine/model.safetensors").write_text("weights")
     first.report("backup", tmp_path / "before-the-upgrade.zip")
+    (weights := first.home / "weights/mine/model.safetensors").write_text("newer")
+    broken = rewritten(tmp_path / "before-the-upgrade.zip", tmp_path / "broken.zip", in_project_row(b"[1,", b"[2,"))
+    first.refusal("restore", "--replace", broken)
+    assert weights.read_text() == "newer"
     first.report("restore", "--replace", tmp_path / "before-the-upgrade.zip")
+    assert weights.read_text() == "weights"
     rows = first.evaluate(AWKWARD + DUMP)
 
     source = first
@@ -119,17 +129,13 @@ def test_nothing_is_overwritten_by_accident_or_by_a_restore_that_fails(installat
     ours = contents(installation.home / "media")
     assert "add --replace" in installation.refusal("restore", old_backup)
 
-    def with_project_row(old, new):
-        table = "tables/glyphlab_project.jsonl"
-        edit = lambda entries: entries.update({table: entries[table].replace(old, new)})  # noqa: E731
-        return rewritten(old_backup, tmp_path / "edited.zip", edit)
-
-    broken = with_project_row(b"[1,", b"[2,")  # so that its pages have no project
+    broken = rewritten(old_backup, tmp_path / "broken.zip", in_project_row(b"[1,", b"[2,"))  # its pages have no project
     assert "nothing was changed" in installation.refusal("restore", "--replace", broken)
     assert query(installation, "SELECT slug FROM glyphlab_project") == [("new",)]
     assert contents(installation.home / "media") == ours
 
-    report = installation.report("restore", "--replace", with_project_row(b"d c", rb"d\u0000c"))
+    with_nul = rewritten(old_backup, tmp_path / "nul.zip", in_project_row(b"d c", rb"d\u0000c"))
+    report = installation.report("restore", "--replace", with_nul)
     name = "Stored\N{REPLACEMENT CHARACTER}codex" if servers.PRODUCTION else "Stored\0codex"
     assert query(installation, "SELECT name FROM glyphlab_project") == [(name,)]
     assert len(report["notes"]) == servers.PRODUCTION

@@ -84,6 +84,8 @@ def test_it_names_a_newer_versions_database_and_unsafe_settings(db, settings):
     found = doctor()
     assert "A newer Glyphlab has written to it (crowd.0999_future)" in found["database"]
     assert found["settings"].startswith("problem") and "unencrypted" in found["settings"]
+    settings.PUBLIC_URL, settings.SECURE_SSL_REDIRECT = "https://glyphs.example.org", True
+    assert "No proxy is trusted" in doctor()["settings"]
 
 
 @pytest.mark.once
