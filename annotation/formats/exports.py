@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from annotation.formats.records import GlyphRecord, PageRecord, SignRecord
-from annotation.geometry import Region
+from annotation.geometry import Box, Region, box_round
 from glyphlab.tables import write_csv
 
 RESERVED = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d|__macosx|thumbs\.db|desktop\.ini)(\.|$)|[.~]|$)", re.I)
@@ -62,6 +62,12 @@ class Export:
                 self.left_out["glyphs that have no outline yet"] += 1
             if glyph.region is not None:
                 yield glyph, glyph.region
+
+    def boxed(self, page: PageRecord) -> tuple[list[GlyphRecord], list[Region], list[Box]]:
+        """The outlined glyphs, their outlines, and the box round each."""
+        outlined, whole = list(self.outlined(page)), Box(0, 0, *page.size or (0, 0))
+        regions = [region for _, region in outlined]
+        return [glyph for glyph, _ in outlined], regions, [box_round(region, whole) for region in regions]
 
     def sign_folders(self, folder: Path) -> dict[tuple[str, str], str]:
         """A folder's name for each sign. `signs.csv` says which is which, as not every code can be a name."""

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,10 @@ from PIL import Image
 
 from annotation.formats.details import KEYS, details_of
 from annotation.formats.exports import Export, save_csv, save_picture
-from annotation.formats.masks import pixels_in
+from annotation.formats.masks import pixels_in_each
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
-from annotation.geometry import Box, box_round
+from annotation.geometry import Box
 from annotation.images import FORMATS, small_png
 
 NAME = "class folders"
@@ -43,15 +44,17 @@ def write(export: Export, folder: Path, masked: bool = False) -> None:
     def rows() -> Iterator[list[Any]]:
         for page in export.pages():
             data, whole, image = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), None
-            for glyph, region in export.outlined(page):
-                within, box = f"{page.split}/{names[glyph.catalog, glyph.sign]}".lstrip("/"), box_round(region, whole)
+            glyphs, regions, boxes = export.boxed(page)
+            masks = pixels_in_each(regions, boxes) if masked else repeat(None)
+            for glyph, box, inside in zip(glyphs, boxes, masks, strict=False):
+                within = f"{page.split}/{names[glyph.catalog, glyph.sign]}".lstrip("/")
                 if box == whole and (glyph.shape == "box" or not masked):
                     file, content = f"{within}/{glyph.number}.{page.file.rpartition('.')[2]}", data
                 else:
                     image = image or Image.open(io.BytesIO(data), formats=FORMATS)
                     pixels = np.array(image.crop(box.corners))
-                    if masked:
-                        pixels[~pixels_in(region, box)] = 255
+                    if inside is not None:
+                        pixels |= (~inside * np.uint8(255)).reshape(*inside.shape, *[1] * (pixels.ndim - 2))
                     file, content = f"{within}/{glyph.number}.png", small_png(pixels)
                 save_picture(f"{folder}/{file}", content)
                 details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}

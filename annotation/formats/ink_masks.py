@@ -17,12 +17,12 @@ from PIL.PngImagePlugin import putchunk
 from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
 from annotation.formats.exports import Export, save_picture
-from annotation.formats.masks import pixels_in, trace
+from annotation.formats.masks import pixels_in, pixels_in_each, trace
 from annotation.formats.records import Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.shapes import from_wkt
 from annotation.formats.sources import Source, stem
 from annotation.formats.splits import side_named, side_of_file
-from annotation.geometry import Box, Region, box_round, to_wkt
+from annotation.geometry import Box, Region, to_wkt
 from annotation.images import admit, small_png
 from glyphlab.errors import Refusal
 
@@ -101,12 +101,12 @@ def write(export: Export, folder: Path) -> None:
     for page in export.pages(folder, "images/"):
         if page.ink:
             (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
-        whole, of_page = Box(0, 0, *page.size or (0, 0)), f"{folder}/masks/{stem(page.file)}"
-        for glyph, region in export.outlined(page):
-            box, comment = box_round(region, whole), io.BytesIO()
+        of_page, (glyphs, regions, boxes) = f"{folder}/masks/{stem(page.file)}", export.boxed(page)
+        for glyph, region, box, inside in zip(glyphs, regions, boxes, pixels_in_each(regions, boxes), strict=True):
+            comment = io.BytesIO()
             # Pixels would blur a small glyph, so its exact outline goes along as a comment.
             about = json.dumps(details_of(glyph, page, export.links) | {"outline": to_wkt(region)})
             putchunk(comment, b"tEXt", b"glyphlab\0" + about.encode())
-            png = small_png(~pixels_in(region, box))
+            png = small_png(~inside)
             name = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
             save_picture(name, png[:PNG_HEADER] + comment.getvalue() + png[PNG_HEADER:])

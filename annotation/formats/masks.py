@@ -1,15 +1,18 @@
 """Between pixel masks and regions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 
-from annotation.formats.shapes import MAX_VERTICES, check_vertices, one_ring
+from annotation.formats.shapes import MAX_VERTICES, check_vertices
 from annotation.geometry import Box, Region, repair, rings_of
 from annotation.images import check_size
 from glyphlab.errors import Refusal
+
+_PIXELS_AT_ONCE = 1_000_000
 
 
 def mask(region: Region, box: Box) -> np.ndarray:
@@ -23,22 +26,42 @@ def mask(region: Region, box: Box) -> np.ndarray:
 
 
 def pixels_in(region: Region, box: Box) -> np.ndarray:
-    """The pixels whose centres lie in the region, which is the exact inverse of `trace`.
+    """The pixels whose centres lie in the region, which is the exact inverse of `trace`."""
+    return _together([region], [box])[0]
 
-    Each edge flips all to its right in the rows that it crosses. Shapely's test of each pixel takes far longer.
-    """
-    ring = one_ring(region) - (box.left + 0.5, box.top + 0.5)
-    starts, ends = ring, np.concatenate([ring[1:], ring[:1]])
-    down = starts[:, 1:] < ends[:, 1:]  # so that the two ways along a cut give the same numbers, and cancel
+
+def pixels_in_each(regions: Sequence[Region], boxes: Sequence[Box]) -> Iterator[np.ndarray]:
+    """Small ones are done together, as starting a NumPy call takes longer than a glyph's pixels do."""
+    batches = np.cumsum([box.width * box.height for box in boxes]) // _PIXELS_AT_ONCE
+    for _, members in groupby(range(len(boxes)), batches.__getitem__):
+        chosen = list(members)
+        yield from _together([regions[index] for index in chosen], [boxes[index] for index in chosen])
+
+
+def _together(regions: Sequence[Region], boxes: Sequence[Box]) -> list[np.ndarray]:
+    """Each edge flips all to its right in the rows that it crosses. Shapely's test of each pixel takes far longer."""
+    polygons, of_region = shapely.get_parts(regions, return_index=True)
+    rings, of_polygon = shapely.get_rings(polygons, return_index=True)
+    points, of_ring = shapely.get_coordinates(rings, return_index=True)
+    owners, sides = of_region[of_polygon[of_ring]], np.array(boxes)
+    points, joined = points - (sides[owners, :2] + 0.5), of_ring[1:] == of_ring[:-1]
+    starts, ends, owners = points[:-1][joined], points[1:][joined], owners[1:][joined]
+    down = starts[:, 1:] < ends[:, 1:]
     upper, lower = np.where(down, starts, ends), np.where(down, ends, starts)
-    first, last = (np.minimum(np.maximum(np.ceil(end[:, 1]), 0), box.height).astype(int) for end in (upper, lower))
+    first, last = (np.ceil(end[:, 1]).clip(0, sides[owners, 3]).astype(int) for end in (upper, lower))
     counts = last - first
-    rows = np.arange(counts.sum()) + (last - counts.cumsum()).repeat(counts)
+    rows, owners = np.arange(counts.sum()) + (last - counts.cumsum()).repeat(counts), owners.repeat(counts)
     (x, y), (across, height) = upper.repeat(counts, axis=0).T, (lower - upper).repeat(counts, axis=0).T
-    columns = np.minimum(np.maximum(np.floor(x + (rows - y) * across / height) + 1, 0), box.width).astype(int)
-    flips = np.zeros((box.height, box.width + 1), bool)
-    np.logical_xor.at(flips, (rows, columns), True)
-    return np.logical_xor.accumulate(flips[:, :-1], axis=1)
+    columns = (np.floor(x + (rows - y) * across / height) + 1).clip(0, sides[owners, 2]).astype(int)
+    # All rows lie end to end, each with a spare pixel. A row flips an even number of times, so the next is unaffected.
+    offsets = np.concatenate([[0], ((sides[:, 2] + 1) * sides[:, 3]).cumsum()])
+    flips = np.zeros(offsets[-1], bool)
+    np.logical_xor.at(flips, offsets[owners] + rows * (sides[owners, 2] + 1) + columns, True)
+    inside = np.logical_xor.accumulate(flips)
+    return [
+        inside[start:end].reshape(box.height, box.width + 1)[:, :-1]
+        for (start, end), box in zip(pairwise(offsets.tolist()), boxes, strict=True)
+    ]
 
 
 def trace(pixels: np.ndarray, left: float = 0, top: float = 0) -> Region:

@@ -15,7 +15,7 @@ from pycocotools import mask as run_lengths
 from pycocotools.coco import COCO
 
 from annotation.formats import shapes
-from annotation.formats.masks import pixels_in, rows_of_runs, trace, unpack_counts
+from annotation.formats.masks import pixels_in, pixels_in_each, rows_of_runs, trace, unpack_counts
 from annotation.geometry import Box, overlap
 from annotation.models import Glyph, Outline, Sign, TextLine
 from annotation.outlines import current_outlines
@@ -255,3 +255,6 @@ def test_pixels_are_those_whose_centres_lie_inside(points):
     region = shapes.polygon(points / 100 + np.random.default_rng(0).random((7, 2)) / 100)
     rows, columns = np.ogrid[1:10, 2:14]
     assert (pixels_in(region, Box(2, 1, 12, 9)) == shapely.contains_xy(region, columns + 0.5, rows + 0.5)).all()
+    boxes = [Box(0, 0, 5, 3), Box(2, 1, 12, 9), Box(0, 0, 1100, 1000), Box(4, 4, 2, 7)]
+    for box, inside in zip(boxes, pixels_in_each([region] * 4, boxes), strict=True):
+        assert np.array_equal(inside, pixels_in(region, box))
