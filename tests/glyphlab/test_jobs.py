@@ -1,4 +1,5 @@
 import errno
+import subprocess
 from datetime import timedelta
 
 import pytest
@@ -8,7 +9,7 @@ from django.utils import timezone
 
 from glyphlab import files
 from glyphlab.errors import Refusal
-from glyphlab.jobs import sweeping
+from glyphlab.jobs import supervising, sweeping
 from glyphlab.jobs.queueing import cancel, create_job
 from glyphlab.jobs.running import claim, end, execute, run_here
 from glyphlab.models import Job, Worker
@@ -100,3 +101,23 @@ def test_a_full_store_says_so():
 
     with pytest.raises(Refusal, match="The file store is full"):
         files.store(0, "full", ".bin", TooLarge(None, "large"))
+
+
+def test_a_worker_vouches_for_a_job_that_is_too_starved_to_beat(job, monkeypatch):
+    class Starved:
+        waits = 0
+
+        def wait(self, seconds):
+            self.waits += 1
+            if self.waits == 1:
+                fall_silent()
+                raise subprocess.TimeoutExpired("job", seconds)
+            sweeping.sweep_jobs()
+            return 3
+
+    monkeypatch.setattr(supervising, "spawn", lambda *command: Starved())
+    for name in ("end_group", "close_old_connections"):
+        monkeypatch.setattr(supervising, name, lambda *process: None)
+    supervising.supervise(job.pk)
+    job.refresh_from_db()
+    assert (job.state, job.message) == ("failed", "The job's process ended with status 3.")
