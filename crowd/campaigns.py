@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
+from django.db.models import Case, F, Value, When
 from django.utils import timezone
 
 from crowd.kinds import Json
@@ -103,9 +104,20 @@ def clone(campaign: Campaign) -> Campaign:
     copy.committed = copy.begun = 0
     copy.completed_code, copy.screened_out_code, copy.no_consent_code = new_code(), new_code(), new_code()
     copy.save()
-    originals = campaign.items.exclude(state=Item.State.WITHDRAWN).order_by("pk")
-    _insert(
-        Item(campaign=copy, needed=copy.min_judgments if fields["role"] == Item.Role.WORK else 0, **fields)
-        for fields in originals.values("role", "subject", "data", "truth").iterator()
-    )
+    _copy_items(campaign, copy)
     return copy
+
+
+def _copy_items(campaign: Campaign, copy: Campaign) -> None:
+    """Inside the database. Through Python, a large campaign would hold SQLite's one write lock many times as long."""
+    blank = Item(campaign=copy)
+    fields: list[Any] = [field for field in Item._meta.fields if not field.primary_key]
+    values: dict[str, Any] = {field.name: Value(getattr(blank, field.attname), field) for field in fields}
+    values |= {name: F(name) for name in ("role", "subject", "data", "truth")}
+    values["campaign"] = Value(copy.pk)
+    values["needed"] = Case(When(role=Item.Role.WORK, then=copy.min_judgments), default=0)
+    originals = campaign.items.exclude(state=Item.State.WITHDRAWN).order_by("pk")
+    select, parameters = originals.values_list(*values.values()).query.sql_with_params()
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    with connection.cursor() as cursor:
+        cursor.execute(f'INSERT INTO "{Item._meta.db_table}" ({columns}) {select}', parameters)

@@ -63,7 +63,8 @@ def test_a_clone_has_the_items_and_none_of_the_answers(researcher, squares):
     assert copy.token != campaign.token
     fields = ("role", "subject", "data", "truth")
     assert list(copy.items.order_by("pk").values(*fields)) == list(campaign.items.order_by("pk").values(*fields))
-    assert not copy.items.filter(taken__gt=0).exists()
+    fresh = set(copy.items.values_list("role", "needed", "taken", "judged", "state"))
+    assert fresh == {("work", 2, 0, 0, "open"), ("quiz", 0, 0, 0, "open"), ("hidden", 0, 0, 0, "open")}
 
 
 def test_the_preview_grades_and_stores_nothing(researcher, squares):
