@@ -33,6 +33,8 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
     right |= {"vote_from": -2, "vote_to": -1}
     return {
         "POST /v1/projects/": [{"name": "Another"}],
+        "POST tokens/": [{"name": "Another"}],
+        "POST <campaign>/preview/": [{"item": item.pk, "answer": {"marks": [{"missing": True}]}}],
         "POST invitations/": [{"role": "viewer"}],
         "PATCH campaigns/<campaign>/": [{"name": "Renamed"}, {"min_accuracy": 0.69}],
         "POST <campaign>/actions/": [{"action": action} for action in ("pause", "launch", "close", "clone")],
@@ -56,7 +58,7 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST imports/": [picture],
         "POST exports/": [{"format": "coco"}],
         "POST catalogs/": [picture | {"catalog": "Another"}],
-        "POST catalogs/mapping/": [{"file": upload("pairs.csv", f"Signs,Another\n{code},a\n".encode())}],
+        "POST catalogs/mapping/": [{"file": upload("pairs.csv", b"catalog,sign,other_catalog,other_sign\n")}],
         "POST /signs/": [{"code": "new"}],
         "POST signs/<sign>/split/": [{"code": "new", "glyphs": list(range(1, 200))}],
         "POST signs/<sign>/variants/": [picture],
@@ -66,7 +68,7 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST pages/<page>/guesses/": [box],
         "POST pages/<page>/text/": [{"geometry": square}],
         "POST pages/<page>/lines/": [{"geometry": square, "text": "a line"}],
-        "POST blocks/transcriptions/": [{"file": upload("blocks.csv", b"page,block,transcription\n")}],
+        "POST blocks/transcriptions/": [{"file": upload("blocks.csv", b"page,block,signs\n")}],
         "POST glyphs/<glyph>/outlines/": [{"geometry": square}],
         "POST runs/<run>/predict/": [picture],
         "POST datasets/<dataset>/grids/": [{"models": ["residual"], "strategies": ["scratch"], "settings": ["quick"]}],

@@ -152,7 +152,7 @@ def _signed_in(project: Any) -> Any:
     from glyphlab.members import issue_token
 
     headers = {"Host": "localhost", "Authorization": f"Bearer {issue_token(project, administrator(), 'Benchmark')}"}
-    client = Client(headers=headers)
+    client = Client(headers=headers, raise_request_exception=False)
     client.force_login(administrator())
     return client
 
