@@ -50,7 +50,7 @@ def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
 def _facts_of(request: HttpRequest) -> dict[str, Any]:
     if not (match := request.resolver_match):
         return {"method": request.method, "route": None}
-    within = {key: match.kwargs[key] for key in ("project", "campaign") if key in match.kwargs}
+    within: dict[str, Any] = {key: match.kwargs[key] for key in ("project", "campaign") if key in match.kwargs}
     return {"method": request.method, "route": f"/{match.route}", **within}
 
 

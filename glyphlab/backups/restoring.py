@@ -109,7 +109,8 @@ def _put_rows(archive: ZipFile, manifest: Manifest, progress: Progress) -> list[
             with _references_checked_at_the_end():
                 for name, entry in tracked(list(manifest.tables.items()), progress, "Restoring rows"):
                     with archive.open(table_name(name)) as file:
-                        if mended := tables[name].insert(entry.columns, io.BufferedReader(file)):
+                        lines = io.BufferedReader(file)  # type: ignore[type-var]  # finds lines faster than a zip does
+                        if mended := tables[name].insert(entry.columns, lines):
                             notes.append(f"PostgreSQL stores no NUL characters. {mended:,} rows of {name} have � now.")
                     if entry.last_id:
                         tables[name].count_on_from(entry.last_id)

@@ -81,7 +81,7 @@ class Table:
             else:
                 cursor.execute("SELECT MAX(seq) FROM sqlite_sequence WHERE name = %s", [self.name])
             given = cursor.fetchone()[0]
-            cursor.execute(f"SELECT MAX({connection.ops.quote_name(key.column)}) FROM {self.quoted}")
+            cursor.execute(f"SELECT MAX({connection.ops.quote_name(str(key.column))}) FROM {self.quoted}")
             return max(given or 0, cursor.fetchone()[0] or 0) or None
 
     def count_on_from(self, last_id: int) -> None:
