@@ -5,6 +5,7 @@ from crowd.kinds import Json
 from crowd.locking import locked
 from crowd.models import Participant, new_token
 from crowd.pay import money
+from glyphlab.jobs.results import drop_downloads, with_downloads
 
 
 def personal_data(participant: Participant) -> Json:
@@ -36,3 +37,5 @@ def erase(participant: Participant) -> None:
         participant.external_id, participant.references, participant.erased = "", {}, True
         participant.token = new_token()
         participant.save(update_fields=["external_id", "references", "erased", "token"])
+    # Exports that wait for download may quote their comments, and can be made again.
+    drop_downloads(with_downloads(participant.campaign.project.jobs.all()))

@@ -24,6 +24,7 @@ from glyphlab import files
 from glyphlab.access import require_editor
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
+from glyphlab.jobs.results import drop_downloads, with_downloads
 from glyphlab.models import Job, Project, User
 from glyphlab.progress import Progress, part
 
@@ -86,9 +87,7 @@ def plan_export(project: Project, format: str, site: str, published_at: str = ""
 
 def keep_latest_zips(jobs: QuerySet[Job]) -> None:
     """Before another is made, as each may hold all the images."""
-    for old in jobs.filter(result__has_key="file").order_by("-pk")[EXPORTS_KEPT - 1 :]:
-        default_storage.delete(old.result.pop("file"))
-        old.save(update_fields=["result"])
+    drop_downloads(with_downloads(jobs)[EXPORTS_KEPT - 1 :])
 
 
 def stored_zip(project: int, write: Callable[[Path], Json]) -> Json:

@@ -82,10 +82,12 @@ def _has_outline(item: Item) -> bool:
 
 
 def _replace(item: Item, outlines: Sequence[str | None], user: User, source: str) -> None:
+    """Test questions that were made from an outline that this replaces are withdrawn."""
     if not any(outlines):
         raise Refusal("There is no outline there to accept.")
     with locked(item.campaign_id):
         item.refresh_from_db()
+        disown(item.campaign, item.outlines.exclude(geometry__in=[outline for outline in outlines if outline]))
         marks = item.result.get("marks") or [{} for _ in outlines]
         item.result = {"marks": [mark | {"outline": outline} for mark, outline in zip(marks, outlines, strict=True)]}
         item.result["source"] = source

@@ -2,11 +2,13 @@ import csv
 import io
 
 import pytest
+from django.core.files.storage import default_storage
 from django.test import Client
 
 from crowd.joining import join
 from crowd.models import Participant
 from glyphlab.errors import Refusal
+from tests.support.material import run_queued
 from tests.support.study import Visitor, change, running_campaign, true_answer, wrong_answer
 
 RETURN = "https://app.prolific.com/submissions/complete?cc="
@@ -86,7 +88,10 @@ def test_a_participant_can_write_and_be_exported_and_erased(researcher, campaign
     data = researcher.get(url + "export/").json()
     assert (data["id"], data["earned"], len(data["judgments"])) == ("aa1", "$4.50", 8)
 
+    researcher.post(f"/projects/{campaign.project.slug}/export/", {"format": "judgments"})
+    export = run_queued().result["file"]
     researcher.post(url, {"action": "erase", "confirm": "true"})
+    assert not default_storage.exists(export)
     after = researcher.get(url + "export/")
     assert not any(trace in after.text for trace in ("aa1", "session1", "my name", "<erase>"))
     assert (after.json()["earned"], len(after.json()["judgments"])) == ("$4.50", 8)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from annotation.models import Outline
-from annotation.outlining.review import flag_for_review
+from annotation.outlining.review import correct, flag_for_review
 from crowd.models import Campaign, Item
 from tests.support.material import EDGE, run_queued
 from tests.support.study import FAR_CORNER, Visitor, act, marked, running_campaign, true_answer
@@ -102,6 +102,16 @@ def test_rejecting_an_outline_withdraws_the_questions_made_from_it(researcher, c
     questions = Item.objects.exclude(role="work")
     assert "Withdrew 2 test questions" in decide(researcher, item, action="reject").text
     assert set(questions.filter(state="withdrawn")) == set(questions.filter(subject=item.subject))
+
+
+def test_replacing_an_outline_withdraws_the_question_made_from_it(researcher, campaign, item, owner):
+    decide(researcher, item, action="accept")
+    decide(researcher, item, promote="hidden")
+    question, accepted = campaign.items.get(subject=item.subject, role="hidden"), item.outlines.get()
+    for outline, withdrawn in ((accepted.geometry, False), (accepted.region.buffer(-3).wkt, True)):
+        correct(item, [outline], owner)
+        question.refresh_from_db()
+        assert (question.state == "withdrawn") == withdrawn
 
 
 def test_a_flag_brings_an_accepted_outline_back_to_the_head_of_the_queue(researcher, campaign, item):
