@@ -40,10 +40,9 @@ def postgresql_program(name):
 @cache
 def start_postgresql():
     initdb = [postgresql_program("initdb"), "-D", ".", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"]
-    folder, address = (
-        _running.enter_context(tempfile.TemporaryDirectory()),
-        ["-h", "127.0.0.1", "-p", str(_ports["postgresql"])],
-    )
+    folder = tempfile.mkdtemp()  # a TemporaryDirectory would remove itself at exit, before the server has stopped
+    _running.callback(shutil.rmtree, folder, ignore_errors=True)
+    address = ["-h", "127.0.0.1", "-p", str(_ports["postgresql"])]
     if user := "postgres" if os.geteuid() == 0 else None:  # it refuses to run as root
         shutil.chown(folder, user)
     options = {"user": user, "cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
