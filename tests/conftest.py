@@ -45,6 +45,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (group_of(item) not in slow, group_of(item)))
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_sessionfinish():
+    servers.stop_all()  # not at exit: xdist kills a process that is slow to end
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

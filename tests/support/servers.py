@@ -1,6 +1,5 @@
 """Real PostgreSQL and Redis on loopback. Each starts when a test first needs it, and stops with the tests."""
 
-import atexit
 import os
 import shutil
 import signal
@@ -27,7 +26,7 @@ REDIS = f"redis://127.0.0.1:{_ports['redis']}"
 
 _numbers = count(1)
 _running = ExitStack()
-atexit.register(_running.close)
+stop_all = _running.close
 
 
 def postgresql_program(name):
@@ -40,8 +39,7 @@ def postgresql_program(name):
 @cache
 def start_postgresql():
     initdb = [postgresql_program("initdb"), "-D", ".", "-U", "glyphlab", "-A", "trust", "-E", "UTF8", "--no-sync"]
-    folder = tempfile.mkdtemp()  # a TemporaryDirectory would remove itself at exit, before the server has stopped
-    _running.callback(shutil.rmtree, folder, ignore_errors=True)
+    folder = _running.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
     address = ["-h", "127.0.0.1", "-p", str(_ports["postgresql"])]
     if user := "postgres" if os.geteuid() == 0 else None:  # it refuses to run as root
         shutil.chown(folder, user)
