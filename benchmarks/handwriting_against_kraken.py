@@ -38,6 +38,7 @@ def main() -> None:
     parser.add_argument("--recipes", nargs="+", default=["default", "mdcc"])
     parser.add_argument("--ketos", type=Path, help="kraken's training command, in its own environment")
     parser.add_argument("--peer-minutes", type=float, default=180, help="of CPU time, at most")
+    parser.add_argument("--small-peer", action="store_true", help="a smaller kraken network, with augmentation")
     options = parser.parse_args()
     if options.ketos:
         os.environ["OMP_NUM_THREADS"] = "1"
@@ -52,7 +53,7 @@ def main() -> None:
             write_lines(home, lines)
             ketos = options.ketos.absolute()
             results["kraken"] = kraken_peer.test(
-                ketos, lines, kraken_peer.train(ketos, lines, 60 * options.peer_minutes)
+                ketos, lines, kraken_peer.train(ketos, lines, 60 * options.peer_minutes, options.small_peer)
             )
             results["share of kraken's time"] = (
                 results[options.recipes[0]]["cpu_seconds"] / results["kraken"]["cpu_seconds"]

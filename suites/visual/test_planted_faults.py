@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
-from annotation.models import TextLine
+from annotation.models import Page, TextLine
 from glyphlab.jobs.running import run_here
 from training.models import Run
 from visual.handwriting import workflow
@@ -34,14 +34,19 @@ def findings(*settings):
     ("settings", "source"),
     [
         ("epochs=5", "5a"),
-        ("epochs=14 distortion=0 dropout=0 weight_decay=0", "5b"),
         ("epochs=8 cell_width=8 line_height=22", "3c"),
         ("epochs=8 loss=mdcc pretraining_epochs=0 iterations=1", "4a"),
     ],
-    ids=["stopped too early", "overfitted", "subsampling too large", "too few iterations"],
+    ids=["stopped too early", "subsampling too large", "too few iterations"],
 )
 def test_a_faulty_recipe(settings, source):
     assert findings(*settings.split())[0].code == source
+
+
+def test_overfitted():
+    TextLine.objects.filter(region__page__name__regex="27[2-7]").delete()
+    Page.objects.filter(name__regex="27[89]").update(split="validation")
+    assert findings("epochs=25", "distortion=0", "dropout=0", "weight_decay=0")[0].code == "5b"
 
 
 def test_a_missing_word():

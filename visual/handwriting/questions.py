@@ -15,7 +15,7 @@ YES_NO = {"yes": "Yes", "no": "No"}
 GOOD, BAD = 0.1, 0.25  # character error rates
 FEWEST_CELLS, MOST_CELLS, FEWEST_ROWS = 1.5, 10, 2.5  # for a character, and for a line
 RARE = 20  # occurrences in training
-_FEWEST_STEPS = 400
+_FEWEST_STEPS, _LEARNT = 400, 0.02
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,10 @@ def _improving(epochs: Sequence[Mapping[str, Any]]) -> Proposal:
     (before, after), (earlier_loss, loss), (_, learnt) = change("validation_cer"), change("loss"), change("train_cer")
     evidence = f"Over the last {2 * span} epochs it went from {before:.1%} to {after:.1%}"
     evidence += f", and the loss from {earlier_loss:.2f} to {loss:.2f}."
+    if epochs[-1]["train_cer"] <= _LEARNT:
+        return Proposal("no", f"{evidence} But it has little left to learn from its training samples.")
     unlearnt = learnt > after / 2 and learnt > GOOD and loss < 0.97 * earlier_loss
-    return _yes(unlearnt or (before - after > max(0.15 * before, 0.01) and learnt > 0.01), evidence)
+    return _yes(unlearnt or before - after > max(0.15 * before, 0.01), evidence)
 
 
 def about_a_sample(truth: str, read: str, facts: Mapping[str, Any], counts: Mapping[str, int]) -> dict[str, Proposal]:

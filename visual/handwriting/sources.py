@@ -115,7 +115,7 @@ def likely_sources(run: Answers, samples: Sequence[SampleAnswers]) -> list[tuple
     """Each with the answers that point to it, the likeliest first.
 
     The paper stops at its tree's first leaf. But a grid or an alignment that cannot work also makes a run look
-    unfinished or overfitted, and a wrong word spoils even a good run, so those three are put first.
+    unfinished or overfitted, so those two are put first. And a wrong word is worth correcting in any run.
     """
     votes = Counter(source for sample in samples for source in of_a_sample(sample))
     tallied = [(source, f"F to I, in {count} of {len(samples)} samples") for source, count in votes.most_common()]
@@ -126,9 +126,6 @@ def likely_sources(run: Answers, samples: Sequence[SampleAnswers]) -> list[tuple
             found += [("3c", "G"), ("2a", "G")]
         elif sum(sample.answers["H"] == "no" and not sample.converged for sample in samples) > most:
             found += [("4a", "H")]
-    if any(sample.word_at_fault and "1d" in of_a_sample(sample) for sample in samples):
-        found += [("1d", "F and I")]
-    if run["A"] != "yes":
         if run["B"] == "yes":
             found += [("5a", "B"), ("5c", "B")]
         elif run["C"] == "yes":
@@ -137,6 +134,8 @@ def likely_sources(run: Answers, samples: Sequence[SampleAnswers]) -> list[tuple
             found += [("3a", "D and E"), ("3b", "D and E"), ("1a", "D and E")]
         else:
             found += tallied or [("3b", "B and C"), ("5c", "B and C")]
+    if any(sample.word_at_fault and "1d" in of_a_sample(sample) for sample in samples):
+        found += [("1d", "F and I")]
     firsts: dict[str, str] = {}
     for source, because in found:
         firsts.setdefault(source, because)

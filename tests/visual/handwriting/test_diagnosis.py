@@ -68,7 +68,7 @@ def without_a_word(number, texts):
 @pytest.mark.parametrize("loss", ["ctc", "mdcc"])
 def test_a_word_missing_from_one_transcription(researcher, project, loss):
     study = Study(researcher, project, writing.letters(miswritten=without_a_word))
-    run = study.train(loss=loss, epochs=14 if loss == "ctc" else 3, pretraining_epochs=12, distortion=1, dropout=0.1)
+    run = study.train(loss=loss, epochs=20 if loss == "ctc" else 3, pretraining_epochs=12, distortion=1, dropout=0.1)
     page = study.diagnose(run)
     assert sources(page)[0] == "1d"
     doubted = page.context["findings"][0][1][0]
