@@ -19,7 +19,7 @@ from glyphlab.models import Job, Project
 from training import findings, predictions
 from training.datasets import next_name, plan_dataset
 from training.engine.presets import PRESETS
-from training.forms import DatasetForm, GridForm, LaunchForm
+from training.forms import DatasetForm, GridForm, launch_fields
 from training.grids import plan_grid
 from training.handwriting import api as text  # noqa: F401 - declares its endpoints
 from training.models import Dataset, Grid, Prediction, Run, Sample
@@ -43,11 +43,7 @@ GridShape = shape(Grid, "id dataset job axes runs")
 PredictionShape = shape(
     Prediction, "id outline label confidence guesses", glyph=serializers.IntegerField(source="outline.glyph_id")
 )
-RUN = LaunchForm.base_fields | {
-    "preset": forms.ChoiceField(choices=[(name, name) for name in PRESETS], initial="default"),
-    "recipe": forms.JSONField(required=False, help_text="An object with the preset's settings to change"),
-    "name": forms.CharField(required=False, max_length=100),
-}
+RUN = launch_fields(PRESETS) | {"name": forms.CharField(required=False, max_length=100)}
 
 
 def prediction_tables(project: Project, folder: Path) -> None:
@@ -111,9 +107,7 @@ def launch_run(call: Call, dataset: Dataset) -> Run:
     """Launch a run
     Poll its `job`, then get the run again for its `scores`."""
     sent = call.values()
-    if not isinstance(changes := sent["recipe"] or {}, dict):
-        raise Refusal("recipe: Give an object.")
-    recipe = recipe_from(changes | {"preset": sent["preset"]}) if changes else sent["preset"]
+    recipe = recipe_from(sent["recipe"] | {"preset": sent["preset"]}) if sent["recipe"] else sent["preset"]
     run, job = plan_run(dataset, recipe, sent["seed"], sent["name"])
     queueing.send(job)
     return run

@@ -1,6 +1,7 @@
 """What a member may ask for: a dataset, runs, a grid, or names for images."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -129,3 +130,18 @@ class GridForm(forms.Form):
 
     def axes(self) -> Axes:
         return Axes(**self.cleaned_data)
+
+
+class ChangesField(forms.JSONField):
+    def clean(self, value: Any) -> dict[str, Any]:
+        if not isinstance(changes := super().clean(value) or {}, dict):
+            raise forms.ValidationError("Give an object.")
+        return changes
+
+
+def launch_fields(presets: Iterable[str]) -> dict[str, forms.Field]:
+    """What the API takes to start a run of either kind."""
+    return LaunchForm.base_fields | {
+        "preset": forms.ChoiceField(choices=[(name, name) for name in presets], initial="default"),
+        "recipe": ChangesField(required=False, help_text="An object with the preset's settings to change"),
+    }

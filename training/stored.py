@@ -1,7 +1,5 @@
 """From rows to the engine's objects: a dataset's samples and a run's classifier."""
 
-import shutil
-import tempfile
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -22,14 +20,8 @@ def samples_of(dataset: Dataset) -> Samples:
 
 @lru_cache(maxsize=4)
 def _mapped(name: str) -> Samples:
-    try:
-        with open(default_storage.path(name), "rb") as file:  # noqa: PTH123
-            return open_samples(file)
-    except NotImplementedError:  # object storage
-        with default_storage.open(name) as remote, tempfile.TemporaryFile() as copy:
-            shutil.copyfileobj(remote, copy)
-            copy.flush()
-            return open_samples(copy)
+    with default_storage.open(name) as file:  # a bucket's comes as a copy on this host
+        return open_samples(file)
 
 
 def classifier_of(run: Run) -> "Classifier":

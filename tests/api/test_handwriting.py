@@ -10,6 +10,7 @@ def test_from_transcribed_lines_to_a_diagnosis(api, researcher, project):
     assert api("get", "datasets/")["count"] == 0 and api("get", "text-datasets/")["count"] == 1
     sample = api("get", f"text-datasets/{dataset}/samples/")["results"][0]
     assert api("get", f"text-datasets/{dataset}/samples/{sample['id']}.jpg").startswith(b"\xff\xd8")
+    assert api("post", f"text-datasets/{dataset}/runs/", {"recipe": [1]}, 400)["detail"] == "recipe: Give an object."
     run = api("post", f"text-datasets/{dataset}/runs/", {"recipe": writing.SMALL | {"epochs": 9}})
     place = f"text-runs/{run['id']}/"
     api("post", f"{place}diagnosis/", status=400)

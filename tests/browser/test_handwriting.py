@@ -1,21 +1,10 @@
 """From transcribed pages to a corrected transcription, in Chromium with real workers."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support import material, writing
-from tests.support.browsers import snap
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
-
-
-def inspect(page, name):
-    page.wait_for_load_state()
-    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == [], name
-    snap(page, f"handwriting-{name}")
+from tests.support.browsers import inspect, press
 
 
 @pytest.mark.once
@@ -36,14 +25,14 @@ def test_pause_continue_diagnose_and_correct(installation, tmp_path, new_page):
         for label, value in small.items():
             page.get_by_label(label, exact=True).fill(str(value))
         page.get_by_label("Cell height").select_option("4")
-        inspect(page, "recipe")
+        inspect(page, "handwriting-recipe")
         press(page, "Launch")
         expect(page.get_by_text("Belief propagation converged in")).to_be_visible(timeout=120_000)
         press(page, "Pause")
         done = int(page.get_by_text("Paused after epoch").inner_text().split()[3].rstrip(".")) - 5
         page.get_by_label("Epochs", exact=True).fill(str(done + 1))
         page.get_by_label("Muon rate").fill("0.01")
-        inspect(page, "paused")
+        inspect(page, "handwriting-paused")
         press(page, "Continue")
         expect(page.get_by_text("Character error rate (CER)")).to_be_visible(timeout=120_000)
 
@@ -51,10 +40,10 @@ def test_pause_continue_diagnose_and_correct(installation, tmp_path, new_page):
         press(page, "Why it fails")
         press(page, "Diagnose")
         expect(page.get_by_role("heading", name="Likely causes")).to_be_visible(timeout=120_000)
-        inspect(page, "questions")
+        inspect(page, "handwriting-questions")
         press(page, "Samples")
         press(page, "letter-7.png, line 1 to 3")
-        inspect(page, "sample")
+        inspect(page, "handwriting-sample")
         requests, pairs = [], page.locator(".pairs > div:visible")
         page.on("request", lambda request: request.resource_type != "image" and requests.append(request.url))
         expect(pairs).to_have_count(5)

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = [
@@ -78,3 +79,14 @@ def drag(page, spots):
 def rate_outline(page):
     for name, value in (("variant", 0), ("similarity", 4), ("damage", 2), ("difficulty", 1)):
         page.check(f"[name={name}][value='{value}']")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
+
+
+def inspect(page, name):
+    """Fails on any fault of accessibility, and takes a screenshot."""
+    page.wait_for_load_state()
+    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == [], name
+    snap(page, name)

@@ -4,27 +4,16 @@ import os
 import signal
 import subprocess
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support import material
-from tests.support.browsers import snap
+from tests.support.browsers import inspect, press
 from tests.support.installation import wait_for
 
 
 def imported(installation, tmp_path, files):
     (path := tmp_path / "set.zip").write_bytes(material.zipped(files))
     installation.report("import", path, "--project", "study")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
-
-
-def inspect(page, name):
-    page.wait_for_load_state()
-    assert [violation["id"] for violation in Axe().run(page).response["violations"]] == [], name
-    snap(page, f"training-{name}")
 
 
 def test_from_an_edited_recipe_to_a_named_image(installation, tmp_path, new_page):
@@ -46,11 +35,11 @@ def test_from_an_edited_recipe_to_a_named_image(installation, tmp_path, new_page
         page.get_by_label("Image size").fill("32")
         page.get_by_label("Effort").focus()
         expect(page.locator("#estimate")).to_contain_text("About")
-        inspect(page, "recipe")
+        inspect(page, "training-recipe")
         press(page, "Launch")
         expect(page.get_by_text("95 % interval").first).to_be_visible(timeout=120_000)
         press(page, "Confusions")
-        inspect(page, "confusions")
+        inspect(page, "training-confusions")
         cell = page.locator(".matrix a").first
         count = int(cell.inner_text())
         cell.click()
@@ -59,7 +48,7 @@ def test_from_an_edited_recipe_to_a_named_image(installation, tmp_path, new_page
         page.set_input_files("#images", tmp_path / "glyph.png")
         press(page, "Name them")
         expect(page.locator(".guesses tr")).to_have_count(5, timeout=120_000)
-        inspect(page, "predict")
+        inspect(page, "training-predict")
         press(page, "Jobs")
         expect(page.get_by_role("cell", name="CPU").first).to_be_visible()
 

@@ -8,12 +8,11 @@ from django.shortcuts import get_object_or_404
 
 from annotation.forms import FilesField
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders, shape
-from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job
 from training.datasets import next_name
 from training.engine.handwriting.recipes import TEXT_PRESETS
-from training.forms import LaunchForm
+from training.forms import launch_fields
 from training.handwriting.datasets import plan_text_dataset
 from training.handwriting.forms import ContinueForm, FormatForm, TextDatasetForm, text_recipe_from
 from training.handwriting.runs import continue_run, plan_text_run, text_runs
@@ -33,10 +32,6 @@ loaders.update(
 DatasetShape = shape(Dataset, "id name options signs left_out split_rule created_at", "TextDataset")
 SampleShape = shape(TextSample, "id name text side paragraph region lines width height line_height")
 RunShape = shape(Run, "id name dataset earlier job recipe seed epochs scores notes environment", "TextRun")
-RUN = LaunchForm.base_fields | {
-    "preset": forms.ChoiceField(choices=[(name, name) for name in TEXT_PRESETS], initial="default"),
-    "recipe": forms.JSONField(required=False, help_text="An object with the preset's settings to change"),
-}
 
 
 @endpoint("GET text-datasets/", gives=DatasetShape, many=True)
@@ -66,14 +61,12 @@ def list_text_presets(call: Call) -> Any:
     return {name: asdict(preset) for name, preset in TEXT_PRESETS.items()}
 
 
-@endpoint("POST text-datasets/{text_dataset}/runs/", RUN, RunShape)
+@endpoint("POST text-datasets/{text_dataset}/runs/", launch_fields(TEXT_PRESETS), RunShape)
 def launch_text_run(call: Call, text_dataset: Dataset) -> Run:
     """Train a recogniser
     Poll its `job`, then get the run again for its `scores`. To pause it, cancel the job."""
     sent = call.values()
-    if not isinstance(changes := sent["recipe"] or {}, dict):
-        raise Refusal("recipe: Give an object.")
-    run, job = plan_text_run(text_dataset, text_recipe_from(changes | {"preset": sent["preset"]}), sent["seed"])
+    run, job = plan_text_run(text_dataset, text_recipe_from(sent["recipe"] | {"preset": sent["preset"]}), sent["seed"])
     send(job)
     return run
 
