@@ -7,7 +7,7 @@ from django import forms
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from crowd import campaigns, deleting, recruiting
+from crowd import campaigns, deleting, downloads, recruiting
 from crowd.alerts import alerts
 from crowd.exports import judgments_of
 from crowd.forms import SettingsForm
@@ -19,8 +19,6 @@ from crowd.progress import effort, item_counts
 from crowd.questions import questions_of, with_misses
 from crowd.redundancy import ask_for_more
 from crowd.trust import overrule
-from crowd.views import campaigns as campaign_pages
-from crowd.views import participants as participant_pages
 from glyphlab.access import may_edit, require_editor, site_of
 from glyphlab.api.endpoints import FILE, Call, endpoint, loaders, shape
 from glyphlab.api.inputs import form_data
@@ -190,7 +188,7 @@ def list_judgments(call: Call, campaign: Campaign) -> Any:
 
 @endpoint("GET campaigns/{campaign}/judgments.csv", gives=FILE)
 def download_judgments(call: Call, campaign: Campaign) -> Any:
-    return call.download(campaign_pages.judgments, campaign)
+    return downloads.judgments_file(campaign, call.user)
 
 
 @endpoint(
@@ -211,7 +209,7 @@ def list_participants(call: Call, campaign: Campaign) -> Any:
 @endpoint("GET campaigns/{campaign}/participants/{participant}/", gives=FILE)
 def download_personal_data(call: Call, campaign: Campaign, participant: Participant) -> Any:
     """All that is held about one participant, for when they ask"""
-    return call.download(participant_pages.export, campaign, participant.pk)
+    return downloads.personal_data_file(participant, call.user)
 
 
 @endpoint(
@@ -234,4 +232,4 @@ def make_bonus_file(call: Call, campaign: Campaign) -> Any:
 
 @endpoint("GET campaigns/{campaign}/bonuses/{number}/", gives=FILE)
 def download_bonus_file(call: Call, campaign: Campaign, number: int) -> Any:
-    return call.download(participant_pages.bonus_file, campaign, number)
+    return downloads.bonus_file(campaign, number, call.user)

@@ -80,7 +80,7 @@ def make_bonus_file(campaign: Campaign, user: User) -> int:
         return number
 
 
-def bonus_file(campaign: Campaign, number: int) -> str:
+def bonus_lines(campaign: Campaign, number: int) -> str:
     """As Prolific's bulk bonus box takes it: `id,amount` in major units, and no header."""
     lines = Bonus.objects.filter(participant__campaign=campaign, participant__erased=False, file_number=number)
     rows = lines.order_by("participant").values_list("participant__external_id", "participant__pseudonym", "amount")

@@ -25,7 +25,7 @@ SHARED_FILES = {"annotation.Page": ["original", "image", "thumbnail", "ink", "ti
 def delete_project(project: Project, by: User) -> None:
     require_owner(by, project, "delete the project")
     with transaction.atomic():
-        if job := project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).first():
+        if job := project.jobs.filter(state__in=Job.ACTIVE).first():
             raise Refusal(f"“{job.title}” is under way. Wait for it, or cancel it under Jobs.")
         counts = {model: belonging_to(project, model).count() for model in map(apps.get_model, LISTED)}
         goes = [counted(count, str(model._meta.verbose_name)) for model, count in counts.items() if count]

@@ -56,6 +56,8 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     title = models.CharField(max_length=300)
     function = models.CharField(max_length=200)  # a dotted path, so that the web process need not import it
@@ -76,7 +78,7 @@ class Job(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.state in (self.State.QUEUED, self.State.RUNNING)
+        return self.state in self.ACTIVE
 
     @property
     def done(self) -> bool:

@@ -111,7 +111,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Slots that `annotation` owns and `training` fills.
 SIGN_GUESSER = "training.guessing"
-PREDICTION_TABLES = "training.api.prediction_tables"
+PREDICTION_TABLES = "training.exporting.write_prediction_tables"
 
 REDIS_URL = env.str("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost//"

@@ -2,12 +2,9 @@
 
 from dataclasses import asdict
 from functools import partial
-from inspect import unwrap
-from pathlib import Path
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
@@ -15,8 +12,8 @@ from annotation.forms import FilesField
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders, shape
 from glyphlab.errors import Refusal
 from glyphlab.jobs import queueing
-from glyphlab.models import Job, Project
-from training import findings, predictions
+from glyphlab.models import Job
+from training import downloads, findings, predictions, previews
 from training.datasets import next_name, plan_dataset
 from training.engine.presets import PRESETS
 from training.forms import DatasetForm, GridForm, launch_fields
@@ -25,11 +22,6 @@ from training.handwriting import api as text  # noqa: F401 - declares its endpoi
 from training.models import Dataset, Grid, Prediction, Run, Sample
 from training.recipe_forms import recipe_from
 from training.runs import glyph_datasets, plan_run, resume_run, runs_of, trained
-from training.views import datasets as dataset_pages
-from training.views import enhancing as enhancing_pages
-from training.views import grids as grid_pages
-from training.views import predictions as prediction_pages
-from training.views import runs as run_pages
 
 loaders.update(
     dataset=lambda project, named: glyph_datasets(project),
@@ -44,14 +36,6 @@ PredictionShape = shape(
     Prediction, "id outline label confidence guesses", glyph=serializers.IntegerField(source="outline.glyph_id")
 )
 RUN = launch_fields(PRESETS) | {"name": forms.CharField(required=False, max_length=100)}
-
-
-def prediction_tables(project: Project, folder: Path) -> None:
-    """For the export: the table that each run's own page offers."""
-    for run in trained(runs_of(project)):
-        if run.predictions.exists():
-            table = unwrap(prediction_pages.table)(HttpRequest(), project, run.pk)
-            (folder / f"run-{run.pk}-predictions.csv").write_bytes(table.getvalue())
 
 
 def _trained(call: Call, run: Run | int) -> Run:
@@ -88,13 +72,13 @@ def list_samples(call: Call, dataset: Dataset) -> Any:
 @endpoint("GET datasets/{dataset}/samples/{index}.jpg", gives=FILE, filters="preset input")
 def download_sample(call: Call, dataset: Dataset, index: int) -> Any:
     """A sample's crop, or the square that a preset's model sees"""
-    return call.download(dataset_pages.sample, call.project, dataset.pk, index)
+    return previews.sample_picture(dataset, index, call.request.query_params)
 
 
-@endpoint("GET datasets/enhanced.png", gives=FILE, filters=" ".join(enhancing_pages.PreviewForm.base_fields))
+@endpoint("GET datasets/enhanced.png", gives=FILE, filters=" ".join(previews.PreviewForm.base_fields))
 def download_enhanced_image(call: Call) -> Any:
     """A part of a page, with more contrast or in black and white"""
-    return call.download(enhancing_pages.image, call.project)
+    return previews.enhanced_picture(call.project, call.request.query_params)
 
 
 @endpoint("GET runs/presets/", gives=dict)
@@ -130,7 +114,7 @@ def resume(call: Call, run: Run) -> Job:
 
 @endpoint("GET runs/{run}/model.safetensors", gives=FILE)
 def download_model(call: Call, run: Run) -> Any:
-    return call.download(run_pages.model_file, call.project, run.pk)
+    return downloads.model_file(run)
 
 
 @endpoint("GET runs/{run}/findings/", gives=dict)
@@ -186,4 +170,4 @@ def list_grids(call: Call) -> Any:
 
 @endpoint("GET grids/{grid}/table.csv", gives=FILE)
 def download_grid_table(call: Call, grid: Grid) -> Any:
-    return call.download(grid_pages.table, call.project, grid.pk)
+    return downloads.grid_file(grid)

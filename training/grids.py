@@ -24,6 +24,7 @@ from training.selecting import Selection
 from training.splitting import FOLDS
 
 MOST_RUNS = 1000
+MEASURES = {"top1": "Top-1", "top5": "Top-5", "class_average": "Class average", "oversampled_top1": "Oversampled test"}
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
+from glyphlab.keys import key_of
 from glyphlab.models import Job, Project
 from training.engine.architectures import ARCHITECTURES
 from training.engine.hub import check_weights
@@ -121,8 +122,7 @@ def explainable(runs: QuerySet[Run]) -> QuerySet[Run]:
 
 def numbered_run(number: str) -> Run:
     """The run that a command names."""
-    run = Run.objects.filter(pk=number).first() if number.isdecimal() and len(number) < 18 else None
-    if not run:
+    if not (run := Run.objects.filter(pk=key_of(number)).first()):
         raise Refusal(f"There is no run {number}. `glyphlab train` prints its run's number.")
     return run
 

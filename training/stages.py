@@ -40,7 +40,7 @@ def _training(project: Project) -> Standing:
     )
     if not (dataset := glyph_datasets(project).order_by("pk").last()):
         return Standing("waiting", purpose)
-    if active := runs_of(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).count():
+    if active := runs_of(project).filter(job__state__in=Job.ACTIVE).count():
         return Standing("under way", f"{counted(active, 'run')} training or waiting to.", "Watch", url)
     accuracies = [
         scores["top1"] for scores in trained(runs_of(project)).values_list("scores", flat=True) if "top1" in scores

@@ -15,13 +15,14 @@ from crowd.questions import edit_question
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders, shape
 from glyphlab.api.inputs import KeysField
 from glyphlab.errors import Refusal
+from glyphlab.files import stored_picture
 from glyphlab.models import Job
+from visual import downloads
 from visual.checking import CheckForm
 from visual.finding import SearchForm
 from visual.forms import HeatmapsForm
-from visual.gallery import filtered
+from visual.gallery import plan_rendering
 from visual.handwriting import api as diagnosis  # noqa: F401 - declares its endpoints
-from visual.heatmaps import plan_heatmaps
 from visual.mapping.planning import MapForm
 from visual.models import GlyphMap, Heatmap
 from visual.parts import mark_parts, plan_variants
@@ -30,9 +31,6 @@ from visual.rating.forms import GenerateForm, PlanForm, QuestionForm
 from visual.rating.planning import plan_campaign
 from visual.rating.questions import generate_questions, write_question
 from visual.scoring import plan_scoring, score_table
-from visual.views import heatmaps as heatmap_pages
-from visual.views import maps as map_pages
-from visual.views import report as report_pages
 
 loaders.update(
     heatmap=lambda project, named: Heatmap.objects.filter(run__dataset__project=project),
@@ -46,8 +44,7 @@ OF_RATING = "rating-campaigns/{campaign}/"
 
 @endpoint("POST heatmaps/", HeatmapsForm.base_fields | RUNS, JobShape)
 def render_heatmaps(call: Call) -> Job:
-    choice = call.form(partial(HeatmapsForm, call.project))
-    return plan_heatmaps(choice.runs, heatmap_pages.GLYPHS_A_JOB, choice.kind, filtered(choice))
+    return plan_rendering(call.form(partial(HeatmapsForm, call.project)))
 
 
 @endpoint("GET runs/{run}/heatmaps/", gives=HeatmapShape, many=True)
@@ -58,13 +55,13 @@ def list_heatmaps(call: Call, run: Any) -> Any:
 @endpoint("GET heatmaps/{heatmap}/{name}.jpg", gives=FILE)
 def download_heatmap(call: Call, heatmap: Heatmap, name: str) -> Any:
     """A heatmap over its glyph, in the colours that are named"""
-    return call.download(heatmap_pages.picture, call.project, heatmap.pk, name)
+    return downloads.heatmap_picture(heatmap, name)
 
 
 @endpoint("GET heatmaps/figure/", gives=FILE, filters="format glyphs runs method target style")
 def download_figure(call: Call) -> Any:
     """A figure for a paper. `glyphs` and `runs` are repeated, with IDs of samples and of runs"""
-    return call.download(heatmap_pages.figure, call.project)
+    return downloads.figure_file(call.project, call.request.query_params)
 
 
 def _mark(call: Call, subject: Glyph | Variant, box: Box) -> None:
@@ -122,7 +119,7 @@ def list_glyph_maps(call: Call) -> Any:
 
 @endpoint("GET maps/{map}/layout.json", gives=FILE)
 def download_map_layout(call: Call, map: GlyphMap) -> Any:
-    return call.download(map_pages.map_file, call.project, map.pk)
+    return stored_picture(map.file)
 
 
 @endpoint("POST rating-campaigns/", PlanForm.base_fields | RUNS, JobShape)
@@ -167,4 +164,4 @@ def get_report(call: Call, campaign: Campaign) -> Any:
 @endpoint(f"GET {OF_RATING}report/{{name}}", gives=FILE)
 def download_report(call: Call, campaign: Campaign, name: str) -> Any:
     """The rating report: `report.zip`, or one file of it, such as `report.html`"""
-    return call.download(report_pages.download, require_kind(campaign, KIND), name)
+    return downloads.report_file(require_kind(campaign, KIND), name)

@@ -4,11 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet
+from django.http import QueryDict
 
+from glyphlab.models import Job, Project
 from training.models import Prediction, Run, Sample
-from visual.forms import HeatmapsForm
-from visual.heatmaps import rightly_named, tested_samples, with_heatmaps
+from visual.forms import GalleryForm, HeatmapsForm, latest_runs
+from visual.heatmaps import plan_heatmaps, rightly_named, runs_to_explain, tested_samples, with_heatmaps
 from visual.models import Heatmap
+
+GLYPHS_A_JOB = 2000
 
 
 class Cell(NamedTuple):
@@ -22,6 +26,17 @@ class Row(NamedTuple):
     sample: Sample
     sign: str
     cells: list[Cell]
+
+
+def gallery_choice(project: Project, query: QueryDict) -> GalleryForm:
+    data = query.copy()
+    if "runs" not in data:  # so that the form shows them ticked
+        data.setlist("runs", [str(run.pk) for run in latest_runs(runs_to_explain(project), 4)])
+    return GalleryForm(project, data)
+
+
+def plan_rendering(choice: HeatmapsForm) -> Job:
+    return plan_heatmaps(choice.runs, GLYPHS_A_JOB, choice.kind, filtered(choice))
 
 
 def filtered(choice: HeatmapsForm) -> QuerySet[Sample]:

@@ -12,13 +12,12 @@ from annotation.collecting import building as collections
 from annotation.collecting import review as collected
 from annotation.collecting.kind import checked_cuts
 from annotation.cutting import region_in
+from annotation.downloads import analysis_file
 from annotation.geometry import Box, to_wkt
 from annotation.outlining import questions, review
 from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.building import Plan, plan_campaign
-from annotation.outlining.forms import PlanForm
-from annotation.views import analysis
-from annotation.views.questions import QuestionsForm
+from annotation.outlining.forms import PlanForm, QuestionsForm
 from crowd.api import one_of, require_kind
 from crowd.models import Campaign, Item
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint
@@ -105,7 +104,7 @@ def analyse_campaign(call: Call, campaign: Campaign) -> Job:
 @endpoint(f"GET {OF_OUTLINES}analysis/{{name}}.csv", gives=FILE, filters="with")
 def download_analysis_table(call: Call, campaign: Campaign, name: str) -> Any:
     """A table by its key, or the `comparison` `with` another campaign"""
-    return call.download(analysis.table, require_kind(campaign, outlining.KIND), name)
+    return analysis_file(require_kind(campaign, outlining.KIND), name, call.query("with"))
 
 
 @endpoint("POST collection-campaigns/", collections.CollectionForm, JobShape)

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from annotation.downloads import export_file
 from annotation.exporting import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
-from annotation.views.uploads import export_file
 from glyphlab.access import site_of
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders
 from glyphlab.models import Job

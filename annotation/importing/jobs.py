@@ -47,7 +47,7 @@ def plan_import(project: Project, title: str, wishes: Wishes, **origin: Any) -> 
 
 
 def plan_upload(project: Project, uploads: Sequence[tuple[str, File]], wishes: Wishes) -> Job:
-    ended = imports_of(project).exclude(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    ended = imports_of(project).exclude(state__in=Job.ACTIVE)
     for old in ended.filter(created_at__lt=timezone.now() - UPLOADS_KEPT, arguments__has_key="origin"):
         discard(old)
     stored = _stored(project, uploads)

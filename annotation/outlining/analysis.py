@@ -24,6 +24,16 @@ def analyses_of(campaign: Campaign) -> QuerySet[Job]:
     return campaign.project.jobs.filter(function=FUNCTION, arguments__campaign=campaign.pk).order_by("pk")
 
 
+def latest_analysis(campaign: Campaign) -> Job | None:
+    return analyses_of(campaign).filter(state=Job.State.DONE).last()
+
+
+def other_campaigns(campaign: Campaign) -> dict[str, Campaign]:
+    """Those that it can be compared with, by their number."""
+    others = campaign.project.campaigns.filter(kind=campaign.kind).exclude(pk=campaign.pk)
+    return {str(other.pk): other for other in others}
+
+
 def plan_analysis(campaign: Campaign) -> Job:
     return create_job(campaign.project, f"Analyse “{campaign.name}”", FUNCTION, campaign=campaign.pk)
 

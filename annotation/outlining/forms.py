@@ -4,6 +4,7 @@ from django import forms
 
 from annotation.models import Catalog
 from annotation.outlining.presets import PRESETS
+from crowd.models import Item
 from glyphlab.models import Project
 
 
@@ -58,3 +59,20 @@ class OptionsForm(forms.Form):
     agreement = forms.FloatField(
         label="Agreement needed", min_value=0.05, max_value=1, help_text="The f-measure at which outlines agree."
     )
+
+
+class QuestionsForm(forms.Form):
+    count = forms.IntegerField(label="How many", min_value=1, max_value=5000)
+    role = forms.ChoiceField(
+        label="For",
+        required=False,
+        choices=[
+            ("", "the quiz first, then hidden"),
+            (Item.Role.QUIZ, "the quiz"),
+            (Item.Role.HIDDEN, "hiding in sheets"),
+        ],
+    )
+
+
+class AgreedForm(forms.Form):
+    least = forms.FloatField(min_value=0, max_value=1, widget=forms.NumberInput({"step": 0.01}))

@@ -22,6 +22,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.files import inline_picture
 from glyphlab.jobs.queueing import send
+from glyphlab.keys import keys_in
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from glyphlab.templatetags.dashboard import counted
@@ -55,7 +56,7 @@ def questions(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 @collection_view
 def queue(request: MemberRequest, campaign: Campaign) -> HttpResponse:
     if request.method == "POST":
-        ticked = [int(key) for key in request.POST.getlist("item") if key.isdecimal() and len(key) < 18]
+        ticked = keys_in(request.POST.getlist("item"))
         match request.POST.get("action"):
             case "validated":
                 messages.success(

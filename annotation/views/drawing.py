@@ -34,9 +34,3 @@ def posted_outlines(request: MemberRequest, item: Item) -> list[str | None]:
     if not isinstance(drawings, list) or len(drawings) != len(item.data["targets"]) or not any(drawings):
         raise Refusal("Draw an outline first.")
     return [to_wkt(drawn_region(rings, Box(*item.data["box"]))) if rings else None for rings in drawings]
-
-
-def posted_number(request: MemberRequest, name: str) -> int:
-    """Zero or more, or -1 where the field is missing or no number."""
-    value = request.POST.get(name, "")
-    return int(value) if value.isdecimal() and len(value) < 18 else -1

@@ -19,6 +19,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.files import jpeg_response, stored_picture
 from glyphlab.forms import require_valid
+from glyphlab.keys import keys_in
 from glyphlab.models import Project
 from glyphlab.paging import page_of, search_term
 from glyphlab.templatetags.dashboard import counted
@@ -48,7 +49,7 @@ def pages(request: MemberRequest, project: Project) -> HttpResponse:
 
 def _set_split(request: MemberRequest, project: Project) -> HttpResponse:
     require_valid(form := SplitForm(request.POST))
-    ticked = [key for key in request.POST.getlist("page") if key.isdecimal() and len(key) < 18]
+    ticked = keys_in(request.POST.getlist("page"))
     if not (changed := project.pages.filter(pk__in=ticked).update(**form.cleaned_data)):
         raise Refusal("Tick the pages first.")
     messages.success(request, f"{counted(changed, 'page')} set to {form.cleaned_data['split'] or 'no split'}.")

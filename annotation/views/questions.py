@@ -1,33 +1,21 @@
 """Making and editing an outline campaign's test questions."""
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotation.outlining import KIND
+from annotation.outlining.forms import QuestionsForm
 from annotation.outlining.questions import change_right_answers, draw_question, questions_from_outlines, right_answers
-from annotation.views.drawing import editor_data, posted_number, posted_outlines
+from annotation.views.drawing import editor_data, posted_outlines
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
 from crowd.questions import hidden_wanted, questions_of, with_misses
 from crowd.views.access import campaign_view_for, render_tab
 from glyphlab.access import MemberRequest
+from glyphlab.keys import key_of
 from glyphlab.paging import page_of
 from glyphlab.templatetags.dashboard import counted
-
-
-class QuestionsForm(forms.Form):
-    count = forms.IntegerField(label="How many", min_value=1, max_value=5000)
-    role = forms.ChoiceField(
-        label="For",
-        required=False,
-        choices=[
-            ("", "the quiz first, then hidden"),
-            (Item.Role.QUIZ, "the quiz"),
-            (Item.Role.HIDDEN, "hiding in sheets"),
-        ],
-    )
 
 
 @campaign_view_for(KIND)
@@ -89,9 +77,9 @@ def edit(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
 
 def _edited_truth(request: MemberRequest, question: Item) -> list[Json]:
     if "remove" in request.POST:
-        return [right for index, right in enumerate(question.truth) if index != posted_number(request, "remove")]
+        return [right for index, right in enumerate(question.truth) if str(index) != request.POST["remove"]]
     if "allow" in request.POST:
-        judgment = get_object_or_404(question.judgments, pk=posted_number(request, "allow"))
+        judgment = get_object_or_404(question.judgments, pk=key_of(request.POST["allow"]))
         return question.truth + right_answers([mark["outline"] for mark in judgment.answer["marks"]])
     drawn = right_answers(posted_outlines(request, question))
     return drawn if "replace" in request.POST else question.truth + drawn

@@ -1,6 +1,5 @@
 """The review queue: a grid for deciding in bulk, and one item at a time by keyboard."""
 
-from django import forms
 from django.contrib import messages
 from django.db.models import Q
 from django.http import Http404, HttpResponse
@@ -8,22 +7,20 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from annotation.outlining import KIND, review
+from annotation.outlining.forms import AgreedForm
 from annotation.outlining.questions import promote
-from annotation.views.drawing import editor_data, posted_number, posted_outlines
+from annotation.views.drawing import editor_data, posted_outlines
 from crowd.models import Campaign, Item
 from crowd.progress import item_counts
 from crowd.redundancy import AWAITING_REVIEW, ask_for_more
 from crowd.views.access import campaign_view_for, render_tab
 from glyphlab.access import MemberRequest
 from glyphlab.errors import Refusal
+from glyphlab.keys import key_of, keys_in
 from glyphlab.paging import page_of
 from glyphlab.templatetags.dashboard import counted
 
 LISTS = {"waiting": AWAITING_REVIEW, "accepted": [Item.State.ACCEPTED], "rejected": [Item.State.REJECTED]}
-
-
-class AgreedForm(forms.Form):
-    least = forms.FloatField(min_value=0, max_value=1, widget=forms.NumberInput({"step": 0.01}))
 
 
 @campaign_view_for(KIND)
@@ -36,7 +33,7 @@ def queue(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         messages.success(request, f"Accepted {counted(accepted, 'item')}.")
         return redirect(request.path)
     if request.method == "POST" and not form.is_bound:
-        chosen = [int(pk) for pk in request.POST.getlist("item") if pk.isdecimal() and len(pk) < 18]
+        chosen = keys_in(request.POST.getlist("item"))
         if not chosen:
             raise Refusal("Tick some items first.")
         messages.success(request, _decide(request, campaign, chosen))
@@ -76,7 +73,7 @@ def one(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
             messages.success(request, "It is a test question now.")
             return redirect(request.path)
         if "pick" in request.POST:
-            review.pick(work, get_object_or_404(work.judgments, pk=posted_number(request, "pick")), request.user)
+            review.pick(work, get_object_or_404(work.judgments, pk=key_of(request.POST["pick"])), request.user)
         elif "drawings" in request.POST:
             review.correct(work, posted_outlines(request, work), request.user)
         else:

@@ -18,6 +18,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.files import stored_picture
 from glyphlab.jobs.queueing import send
+from glyphlab.keys import keys_in
 from glyphlab.models import Project
 from glyphlab.paging import page_of, search_term
 
@@ -94,7 +95,7 @@ def _act(request: MemberRequest, sign: Sign, action: str) -> Sign | None:
     """Returns the sign to show next."""
 
     def ticked(name: str) -> list[int]:
-        return [int(key) for key in request.POST.getlist(name) if key.isdecimal() and len(key) < 18]
+        return keys_in(request.POST.getlist(name))
 
     code = request.POST.get("code", "")
     match action:

@@ -16,6 +16,7 @@ from annotation.views.pages import neighbours, scan_of
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.forms import require_valid
+from glyphlab.keys import key_of
 from glyphlab.models import Project
 
 
@@ -36,7 +37,7 @@ def _change(request: MemberRequest, page: Page) -> int | None:
     sent, of_region = request.POST, request.POST.get("what") == "region"
     rows: Any = page.text_regions if of_region else TextLine.objects.filter(region__page=page)
     key = sent.get("id", "")
-    drawn = rows.filter(pk=key).first() if key.isdecimal() else None
+    drawn = rows.filter(pk=key_of(key)).first()
     if not drawn and (key or sent.get("action") == "delete"):
         raise Refusal("That has been removed meanwhile. Reload the page.")
     if drawn and sent.get("action") == "delete":

@@ -1,17 +1,17 @@
 """The pages where material comes in and goes out."""
 
-from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from annotation.downloads import export_file
 from annotation.exporting import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
 from glyphlab.access import MemberRequest, project_view, site_of
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import send
-from glyphlab.models import Job, Project, User
+from glyphlab.models import Job, Project
 
 
 @project_view
@@ -60,9 +60,3 @@ export = project_view(_export, viewers_may_post=True)
 @project_view
 def download(request: MemberRequest, project: Project, pk: int) -> FileResponse:
     return export_file(get_object_or_404(exports_of(project), pk=pk, result__has_key="file"), request.user)
-
-
-def export_file(job: Job, user: User) -> FileResponse:
-    require_sight(user, job.project, job.result["format"])
-    name = f"{job.project.slug}-{job.result['format']}.zip"
-    return FileResponse(default_storage.open(job.result["file"]), as_attachment=True, filename=name)

@@ -6,9 +6,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from crowd import campaigns, deleting
+from crowd import campaigns, deleting, downloads
 from crowd.alerts import alerts
-from crowd.exports import judgment_table
 from crowd.forms import SettingsForm
 from crowd.kinds import kind_of
 from crowd.launch_checks import estimate, launch_checks
@@ -18,8 +17,7 @@ from crowd.progress import effort, item_counts, latest_participants
 from crowd.questions import questions_of
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
-from glyphlab.access import MemberRequest, may_edit, require_editor, site_of
-from glyphlab.downloads import csv_stream
+from glyphlab.access import MemberRequest, require_editor, site_of
 from glyphlab.errors import Refusal
 
 
@@ -99,5 +97,4 @@ def withdraw(request: MemberRequest, campaign: Campaign, item: int) -> HttpRespo
 
 @campaign_view
 def judgments(request: MemberRequest, campaign: Campaign) -> HttpResponseBase:
-    table = judgment_table(campaign, with_tests=may_edit(request.user, request.project))
-    return csv_stream(f"judgments-{campaign.pk}.csv", *table)
+    return downloads.judgments_file(campaign, request.user)

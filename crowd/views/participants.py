@@ -1,19 +1,17 @@
 """A researcher's pages about a campaign's participants and their pay."""
 
-import orjson
 from django.contrib import messages
 from django.db.models import Count, Min, Q, Sum
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from crowd import deleting, privacy, recruiting
+from crowd import deleting, downloads, recruiting
 from crowd.models import Bonus, Campaign, Participant
 from crowd.progress import latest_participants
 from crowd.trust import overrule
 from crowd.views.access import campaign_view, render_tab
-from glyphlab.access import MemberRequest, go_back, require_editor
-from glyphlab.downloads import attachment
+from glyphlab.access import MemberRequest, go_back
 from glyphlab.paging import page_of, search_term
 
 
@@ -58,10 +56,7 @@ def participant(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResp
 
 @campaign_view
 def export(request: MemberRequest, campaign: Campaign, pk: int) -> HttpResponse:
-    require_editor(request.user, request.project, "a participant's personal data")
-    person = get_object_or_404(campaign.participants, pk=pk)
-    content = orjson.dumps(privacy.personal_data(person), option=orjson.OPT_INDENT_2)
-    return attachment(f"participant-{person.pseudonym}.json", "application/json", content)
+    return downloads.personal_data_file(get_object_or_404(campaign.participants, pk=pk), request.user)
 
 
 @campaign_view
@@ -74,7 +69,4 @@ def make_bonus_file(request: MemberRequest, campaign: Campaign) -> HttpResponseB
 
 @campaign_view
 def bonus_file(request: MemberRequest, campaign: Campaign, number: int) -> HttpResponse:
-    require_editor(request.user, request.project, "bonus files, which hold participants' IDs")
-    if not (lines := recruiting.bonus_file(campaign, number)):
-        raise Http404
-    return attachment(f"bonuses-{campaign.pk}-{number}.csv", "text/csv; charset=utf-8", lines)
+    return downloads.bonus_file(campaign, number, request.user)

@@ -78,12 +78,6 @@ class Call:
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").replace("\0", "")[:200]
 
-    def download(self, view: Handler, *arguments: Any, **named: Any) -> HttpResponseBase:
-        """The very file that a view of the dashboard gives. Who may have it is already settled."""
-        request: Any = self.request._request
-        request.project = self.project
-        return inspect.unwrap(view)(request, *arguments, **named)
-
 
 def endpoint(
     route: str, takes: Any = None, gives: Any = None, filters: str = "", for_viewers: bool = False, many: bool = False

@@ -98,8 +98,12 @@ def change_role(call: Call, member: Membership) -> Membership:
     return member
 
 
-@endpoint("DELETE members/{member}/")
+@endpoint("DELETE members/{member}/", for_viewers=True)
 def remove_member(call: Call, member: Membership) -> None:
+    """Remove a member, with their tokens
+
+    An owner may remove anyone, and anyone may leave."""
+    call.require_writing_token()
     members.change_role(member, None, call.user)
 
 

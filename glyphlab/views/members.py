@@ -10,6 +10,7 @@ from glyphlab import members
 from glyphlab.access import MemberRequest, project_view, site_of
 from glyphlab.errors import Refusal
 from glyphlab.forms import AccountForm, RoleForm, TokenForm
+from glyphlab.keys import key_of
 from glyphlab.models import Project, User
 
 
@@ -35,8 +36,7 @@ def _members(request: MemberRequest, project: Project) -> HttpResponse:
 
 
 def _change(request: MemberRequest, project: Project, role: RoleForm) -> None:
-    key = request.POST.get("id", "")
-    pk = int(key) if key.isdecimal() and len(key) < 18 else 0
+    pk = key_of(request.POST.get("id"))
     match request.POST["action"]:
         case "role" if role.is_valid():
             members.change_role(get_object_or_404(project.memberships, pk=pk), role.cleaned_data["role"], request.user)

@@ -32,7 +32,7 @@ def home(request: MemberRequest, project: Project) -> HttpResponse:
     context = {
         "rows": rows,
         "next": ahead[0] if ahead else rows[last_done],
-        "jobs": project.jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")[:5],
+        "jobs": project.jobs.filter(state__in=Job.ACTIVE).order_by("pk")[:5],
     }
     return render(request, "glyphlab/home.html", context)
 

@@ -8,8 +8,10 @@ from django.shortcuts import get_object_or_404
 
 from annotation.forms import FilesField
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders, shape
+from glyphlab.files import stored_picture
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job
+from training import downloads
 from training.datasets import next_name
 from training.engine.handwriting.recipes import TEXT_PRESETS
 from training.forms import launch_fields
@@ -20,9 +22,6 @@ from training.handwriting.transcribing import plan_project_transcription
 from training.models import Dataset, Run, TextSample
 from training.predictions import plan_image_predictions
 from training.runs import trained
-from training.views import runs as run_pages
-from training.views import text_datasets as dataset_pages
-from training.views import text_runs as text_run_pages
 
 loaders.update(
     text_dataset=lambda project, named: project.datasets.filter(of_text=True),
@@ -53,7 +52,7 @@ def list_text_samples(call: Call, text_dataset: Dataset) -> Any:
 
 @endpoint("GET text-datasets/{text_dataset}/samples/{text_sample}.jpg", gives=FILE)
 def download_text_sample(call: Call, text_dataset: Dataset, text_sample: TextSample) -> Any:
-    return call.download(dataset_pages.sample, call.project, text_dataset.pk, text_sample.pk)
+    return stored_picture(text_sample.image)
 
 
 @endpoint("GET text-runs/presets/", gives=dict)
@@ -90,7 +89,7 @@ def continue_text_run(call: Call, text_run: Run) -> Job:
 
 @endpoint("GET text-runs/{text_run}/model.safetensors", gives=FILE)
 def download_recogniser(call: Call, text_run: Run) -> Any:
-    return call.download(run_pages.model_file, call.project, text_run.pk)
+    return downloads.model_file(text_run)
 
 
 @endpoint("POST text-runs/{text_run}/predict/", {"file": FilesField()}, JobShape)
@@ -106,4 +105,4 @@ def transcribe_every_page(call: Call, text_run: Run) -> Job:
 
 @endpoint("GET text-runs/{text_run}/transcriptions/{job}.zip", gives=FILE)
 def download_transcriptions(call: Call, text_run: Run, job: Job) -> Any:
-    return call.download(text_run_pages.transcriptions, call.project, text_run.pk, job.pk)
+    return downloads.transcriptions_file(text_run, job.pk)

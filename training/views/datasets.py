@@ -1,32 +1,20 @@
-from dataclasses import replace
-
-from django import forms
 from django.db.models import F
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from PIL import Image
 
-from annotation.images import to_jpeg
 from annotation.text_lines import is_about_glyphs
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.charts import bar_chart
-from glyphlab.files import jpeg_response
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training.datasets import describe_left_out, next_name, plan_dataset
-from training.engine.framing import Framing
-from training.engine.plan import plan_framing, plan_training
-from training.engine.presets import PRESETS
-from training.engine.recipes import INPUTS
 from training.forms import DatasetForm, RunsForm
 from training.handwriting.forms import TextDatasetForm
 from training.handwriting.selecting import transcribed_regions
-from training.models import Dataset
-from training.recipe_fields import choices
+from training.previews import ViewForm, sample_picture
 from training.runs import glyph_datasets, plan_run, runs_of
 from training.selecting import SIDES
-from training.stored import samples_of
 
 _MIXING_STEP = 401
 
@@ -66,19 +54,6 @@ def dataset(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     return render(request, "training/dataset.html", context)
 
 
-class ViewForm(forms.Form):
-    preset = forms.ChoiceField(label="As seen by", choices={k: p.title for k, p in PRESETS.items()}, required=False)
-    input = forms.ChoiceField(choices=choices(INPUTS), required=False)
-    side = forms.ChoiceField(choices={"": "All", **{side: side.capitalize() for side in SIDES}}, required=False)
-
-    def framing(self, dataset: Dataset) -> Framing:
-        self.is_valid()
-        recipe = PRESETS[self.cleaned_data.get("preset") or "default"].recipe
-        recipe = replace(recipe, input=self.cleaned_data.get("input") or recipe.input)
-        plan = plan_training(recipe, dataset.sizes["train"] * (4 if dataset.masked else 1))
-        return plan_framing(recipe, plan, dataset.masked)
-
-
 @project_view
 def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     dataset, form = get_object_or_404(glyph_datasets(project), pk=pk), ViewForm(request.GET)
@@ -99,9 +74,4 @@ def samples(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_view
 def sample(request: MemberRequest, project: Project, pk: int, index: int) -> HttpResponse:
-    """The stored crop; or, where the address names a preset, the square that its model sees."""
-    dataset = get_object_or_404(glyph_datasets(project), pk=pk)
-    if index >= len(crops := samples_of(dataset).crops):
-        raise Http404
-    pixels = ViewForm(request.GET).framing(dataset).squares([crops[index]])[0] if request.GET else crops[index]
-    return jpeg_response(to_jpeg(Image.fromarray(pixels), quality=95))
+    return sample_picture(get_object_or_404(glyph_datasets(project), pk=pk), index, request.GET)

@@ -6,6 +6,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from glyphlab.access import MemberRequest, project_view
+from glyphlab.keys import key_of
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training import findings
@@ -85,8 +86,8 @@ def cell(request: MemberRequest, project: Project, pk: int, true: int, guess: in
 def compare(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     run = finished_run(project, pk)
     others = trained(runs_of(project)).exclude(pk=pk).defer("epochs")
-    number = request.GET.get("with", "")
-    other = finished_run(project, int(number)) if number.isdecimal() else others.filter(dataset=run.dataset).first()
+    number = key_of(request.GET.get("with"))
+    other = finished_run(project, number) if number else others.filter(dataset=run.dataset).first()
     context: dict[str, Any] = {"run": run, "others": others[:200], "other": other}
     if other:
         context["comparison"] = findings.compare(run, other)

@@ -5,17 +5,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, project_view
-from glyphlab.downloads import csv_download
 from glyphlab.errors import Refusal
 from glyphlab.jobs import queueing
 from glyphlab.models import Job, Project
+from training import downloads
 from training.forms import GridForm
-from training.grids import Axes, count_runs, expected_seconds, grid_table, plan_grid, starting_points
+from training.grids import MEASURES, Axes, count_runs, expected_seconds, grid_table, plan_grid, starting_points
 from training.models import Grid
 from training.runs import glyph_datasets
 
 _RUNS_OFFERED = 200
-MEASURES = {"top1": "Top-1", "top5": "Top-5", "class_average": "Class average", "oversampled_top1": "Oversampled test"}
 
 
 def _grid(project: Project, pk: int) -> Grid:
@@ -61,14 +60,7 @@ def grid(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_view
 def table(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    columns, rows = grid_table(_grid(project, pk))
-    header = ["model", "signs", "runs", *(f"{key}_{part}" for key in MEASURES for part in ("mean", "sd")), "synthetic"]
-    lines = (
-        [title, signs, len(cell.finished), *(x for key in MEASURES for x in cell.summary(key)), project.synthetic]
-        for title, cells in rows.items()
-        for signs, cell in zip(columns, cells, strict=True)
-    )
-    return csv_download(f"grid-{pk}.csv", header, lines)
+    return downloads.grid_file(_grid(project, pk))
 
 
 @project_view

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import send
+from glyphlab.keys import key_of
 from glyphlab.models import Project
 from training.durations import Forecast
 from training.engine.presets import PRESETS, compose
@@ -20,7 +21,7 @@ from training.runs import glyph_datasets, plan_run, runs_of
 def _starting_recipe(request: MemberRequest, project: Project) -> Recipe:
     if file := request.FILES.get("toml"):
         return recipe_from_toml(str(file.name), file.read(MOST_TOML_BYTES + 1), recipe_from)
-    if (number := request.GET.get("like") or request.GET.get("after") or "").isdecimal():
+    if number := key_of(request.GET.get("like") or request.GET.get("after")):
         run = get_object_or_404(runs_of(project), pk=number)
         if "like" in request.GET:
             return Recipe(**run.recipe)

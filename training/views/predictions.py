@@ -10,9 +10,11 @@ from glyphlab.access import MemberRequest, go_back, project_view
 from glyphlab.downloads import csv_stream
 from glyphlab.files import stored_picture
 from glyphlab.jobs.queueing import send
+from glyphlab.keys import key_of
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training import predictions
+from training.exporting import prediction_table
 from training.handwriting import transcribing
 from training.models import Prediction, Run
 from training.views.runs import finished_run
@@ -28,8 +30,7 @@ def with_codes(run: Run, page: "Page[Any]") -> list[tuple[Prediction, dict[str, 
 def doubts(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
     run = finished_run(project, pk)
     if request.method == "POST":
-        number = request.POST.get("prediction", "")
-        prediction = get_object_or_404(run.predictions, pk=number if number.isdecimal() else 0)
+        prediction = get_object_or_404(run.predictions, pk=key_of(request.POST.get("prediction")))
         was = prediction.outline.glyph.sign
         sign = predictions.accept_prediction(prediction, request.user)
         messages.success(request, f"That glyph was {was} and is now {sign}. The next dataset will have it so.")
@@ -68,13 +69,4 @@ def predict_project(request: MemberRequest, project: Project, pk: int) -> HttpRe
 
 @project_view
 def table(request: MemberRequest, project: Project, pk: int) -> HttpResponseBase:
-    run = finished_run(project, pk)
-    codes = [sign["code"] for sign in run.dataset.signs]
-    ranks = [f"{column}_{rank}" for rank in range(1, min(len(codes), 5) + 1) for column in ("sign", "probability")]
-    named = run.predictions.filter(outline__current=True).order_by("outline__glyph")
-    rows = named.values_list("outline__glyph", "outline__glyph__page__name", "outline__glyph__sign__code", "guesses")
-    lines = (
-        [*glyph, *(cell for label, chance in guesses for cell in (codes[label], chance)), project.synthetic]
-        for *glyph, guesses in rows.iterator()
-    )
-    return csv_stream(f"run-{pk}-predictions.csv", ["glyph", "page", "labelled", *ranks, "synthetic"], lines)
+    return csv_stream(*prediction_table(finished_run(project, pk)))

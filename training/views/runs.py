@@ -1,4 +1,3 @@
-from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -8,6 +7,7 @@ from glyphlab.downloads import attachment
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
+from training import downloads
 from training.curves import curve
 from training.models import Grid, Run
 from training.recipe_fields import as_toml
@@ -24,7 +24,7 @@ def finished_run(project: Project, pk: int) -> Run:
 @project_view
 def runs(request: MemberRequest, project: Project) -> HttpResponse:
     page = page_of(request, all_runs(project).defer("epochs"), 50)
-    unfinished = all_runs(project).filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).order_by("pk")
+    unfinished = all_runs(project).filter(job__state__in=Job.ACTIVE).order_by("pk")
     context = {
         "page": page,
         "runs": [run for run in page if not run.dataset.of_text],
@@ -57,8 +57,7 @@ def resume(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 @project_view
 def model_file(request: MemberRequest, project: Project, pk: int) -> FileResponse:
-    file = default_storage.open(get_object_or_404(trained(all_runs(project)), pk=pk).file)
-    return FileResponse(file, as_attachment=True, filename=f"run-{pk}{'-synthetic' * project.synthetic}.safetensors")
+    return downloads.model_file(get_object_or_404(all_runs(project), pk=pk))
 
 
 @project_view

@@ -10,6 +10,7 @@ from glyphlab.errors import Refusal
 from glyphlab.files import stored_picture
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
+from glyphlab.keys import key_of
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from training.engine.handwriting.recipes import TEXT_PRESETS, TextRecipe
@@ -68,7 +69,7 @@ def sample(request: MemberRequest, project: Project, pk: int, sample: int) -> Ht
 def _starting_recipe(request: MemberRequest, project: Project) -> TextRecipe:
     if file := request.FILES.get("toml"):
         return recipe_from_toml(str(file.name), file.read(MOST_TOML_BYTES + 1), text_recipe_from)
-    if (number := request.GET.get("like", "")).isdecimal():
+    if number := key_of(request.GET.get("like")):
         return recipe_from_scratch(get_object_or_404(text_runs(project), pk=number))
     return TEXT_PRESETS.get(request.GET.get("preset", ""), TEXT_PRESETS["default"]).recipe
 

@@ -1,4 +1,3 @@
-from django.core.files.storage import default_storage
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -7,6 +6,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
+from training import downloads
 from training.curves import curve
 from training.handwriting import transcribing
 from training.handwriting.forms import ContinueForm, FormatForm, TextRecipeForm
@@ -59,6 +59,4 @@ def transcribe_project(request: MemberRequest, project: Project, pk: int) -> Htt
 
 @project_view
 def transcriptions(request: MemberRequest, project: Project, pk: int, job: int) -> FileResponse:
-    done = project.jobs.filter(function=transcribing.OF_PROJECT, arguments__run=pk, result__has_key="file")
-    file = default_storage.open(get_object_or_404(done, pk=job).result["file"])
-    return FileResponse(file, as_attachment=True, filename=f"run-{pk}-transcriptions.zip")
+    return downloads.transcriptions_file(get_object_or_404(text_runs(project), pk=pk), job)
