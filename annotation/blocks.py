@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from annotation.geometry import Box, Region, box_round
+from annotation.geometry import Box, Region, box_areas, box_round, shared_areas
 
 SMALLEST_EDGE = 64
 TRIES = 12
@@ -38,5 +38,4 @@ def _span(start: int, length: int, edge: int, limit: int, random: Random) -> tup
 
 def in_view(block: Box, bounds: np.ndarray | Sequence[Sequence[float]]) -> list[int]:
     boxes = np.asarray(bounds).reshape(-1, 4)
-    seen = np.minimum(boxes[:, 2:], block.corners[2:]) - np.maximum(boxes[:, :2], block.corners[:2])
-    return np.flatnonzero(seen.clip(0).prod(axis=1) > IN_VIEW * (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)).tolist()
+    return np.flatnonzero(shared_areas(boxes, block.corners) > IN_VIEW * box_areas(boxes)).tolist()

@@ -9,7 +9,7 @@ from PIL import Image
 from annotation.deleting import pinned
 from annotation.formats.records import text
 from annotation.geometry import box_round
-from annotation.images import admit, resize_to, to_jpeg
+from annotation.images import named_image, resize_to, to_jpeg
 from annotation.models import Catalog, Glyph, Sign, Variant
 from annotation.relabelling import relabel_all
 from annotation.tiles import view_of
@@ -98,13 +98,8 @@ def new_variant(sign: Sign, image: Image.Image, glyph: Glyph | None = None) -> V
 
 def add_drawings(sign: Sign, drawings: Sequence[tuple[str, bytes]]) -> list[Variant]:
     """`drawings` are names with their files' contents. One bad image refuses them all."""
-    variants = []
-    for name, data in drawings:
-        try:
-            variants.append(new_variant(sign, admit(data).image))
-        except Refusal as refusal:
-            raise Refusal(f"{name} cannot be used: {refusal}.") from refusal
-    return Variant.objects.bulk_create(variants)
+    images = [named_image(name, data) for name, data in drawings]
+    return Variant.objects.bulk_create([new_variant(sign, image) for image in images])
 
 
 def use_as_variant(glyph: Glyph) -> None:

@@ -9,6 +9,7 @@ from django.db.models.deletion import Collector
 
 from annotation.models import Glyph, Outline, Page, Sign
 from crowd.models import Item
+from glyphlab import files
 from glyphlab.confirming import ask_first
 from glyphlab.deleting import SHARED_FILES
 from glyphlab.errors import Refusal
@@ -66,10 +67,8 @@ def _delete_files(page: Page) -> None:
     names = {getattr(page, field) for field in fields} - {""}
     sharing = Page.objects.filter(Q(*((f"{field}__in", names) for field in fields), _connector=Q.OR))
     names -= {name for row in sharing.values_list(*fields) for name in row}
-    if page.tiles in names:
-        names |= {f"{page.tiles}/{tile}" for tile in default_storage.listdir(page.tiles)[1]}
-    for name in sorted(names, reverse=True):  # tiles before their folder
-        default_storage.delete(name)
+    for name in names:
+        (files.remove_folder if name == page.tiles else default_storage.delete)(name)
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse
 
-from annotation.exporting import require_sight
+from annotation.exporting.jobs import require_sight
 from annotation.outlining.analysis import compare, latest_analysis, other_campaigns
 from crowd.models import Campaign
 from glyphlab.downloads import csv_download

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import shapely
+from numpy.typing import ArrayLike
 
 Region: TypeAlias = shapely.Polygon | shapely.MultiPolygon
 
@@ -32,6 +33,22 @@ def box_round(region: Region, page: Box, margin: float = 0) -> Box:
     pad = margin * max(right - left, bottom - top)
     x, y = max(math.floor(left - pad), 0), max(math.floor(top - pad), 0)
     return Box(x, y, min(math.ceil(right + pad), page.width) - x, min(math.ceil(bottom + pad), page.height) - y)
+
+
+def box_areas(corners: ArrayLike) -> np.ndarray:
+    """Of boxes whose last axis holds left, top, right and bottom. One that is turned inside out has none."""
+    boxes = np.asarray(corners)
+    return np.asarray((boxes[..., 2:] - boxes[..., :2]).clip(0).prod(axis=-1))
+
+
+def shared_areas(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    starts, ends = np.maximum(first, second)[..., :2], np.minimum(first, second)[..., 2:]
+    return box_areas(np.concatenate([starts, ends], axis=-1))
+
+
+def box_ious(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    shared = shared_areas(first, second)
+    return np.asarray(shared / (box_areas(first) + box_areas(second) - shared))
 
 
 def areas_of(geometry: shapely.Geometry) -> Region:

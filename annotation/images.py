@@ -53,6 +53,13 @@ def admit(data: bytes, frame: int = 0) -> Admitted:
     return Admitted(image, suffix, orientation, image is original and suffix in (".jpg", ".png"))
 
 
+def named_image(name: str, data: bytes) -> Image.Image:
+    try:
+        return admit(data).image
+    except Refusal as refusal:
+        raise Refusal(f"{name} cannot be used: {refusal}.") from refusal
+
+
 def frames(data: bytes) -> list[Callable[[], Admitted]]:
     """A way to admit each page of a file. A PDF or TIFF may have many."""
     if b"%PDF-" in data[:1024] and not data.startswith((b"\xff\xd8", b"\x89PNG")):
@@ -102,15 +109,6 @@ def to_png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=1, icc_profile=None)
     return buffer.getvalue()
-
-
-def small_png(pixels: np.ndarray) -> bytes:
-    """Of booleans, grey or RGB. For a picture the size of a glyph, OpenCV takes a third of Pillow's time."""
-    import cv2  # slow to load
-
-    if pixels.dtype == bool:
-        return cv2.imencode(".png", pixels.view(np.uint8), [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
-    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels)[1].tobytes()
 
 
 def resize_to(image: Image.Image, long_edge: int) -> Image.Image:

@@ -6,14 +6,13 @@ from random import Random
 
 import numpy as np
 from PIL import Image
-from scipy.cluster.vq import kmeans2
 
+from annotation.catalogs import new_variant
 from annotation.crops import crop, mask
 from annotation.geometry import box_round
-from annotation.images import resize_to, to_jpeg
+from annotation.images import resize_to
 from annotation.models import Catalog, Outline, Variant
 from annotation.outlines import current_outlines
-from glyphlab import files
 from glyphlab.progress import Progress, tracked
 
 MAX_VARIANTS = 6
@@ -24,7 +23,7 @@ EDGE = 128
 def derive_variants(catalog: Catalog, progress: Progress) -> None:
     outlines = current_outlines(catalog.project).filter(glyph__sign__in=catalog.signs.filter(variants=None))
     by_sign = defaultdict(list)
-    for outline in outlines.select_related("glyph__page").order_by("pk"):
+    for outline in outlines.select_related("glyph__page").prefetch_related("glyph__sign__catalog").order_by("pk"):
         by_sign[outline.glyph.sign_id].append(outline)
     # A lone glyph could only be its own variant.
     groups = [Random(0).sample(group, min(len(group), CANDIDATES)) for group in by_sign.values() if len(group) > 1]
@@ -37,11 +36,8 @@ def derive_variants(catalog: Catalog, progress: Progress) -> None:
         # on show cannot be a test question.
         count = min(MAX_VARIANTS + 1, max(3, len(group) // 2), len(group))
         for index in _most_typical_of_each_cluster([pictures[outline.pk] for outline in group], count):
-            picture, glyph = pictures[group[index].pk], group[index].glyph
-            image = files.store(catalog.project_id, "variants", ".jpg", to_jpeg(picture))
-            variants.append(
-                Variant(sign_id=glyph.sign_id, glyph=glyph, image=image, width=picture.width, height=picture.height)
-            )
+            glyph = group[index].glyph
+            variants.append(new_variant(glyph.sign, pictures[group[index].pk], glyph))
     Variant.objects.bulk_create(variants)
 
 
@@ -57,6 +53,8 @@ def _picture(outline: Outline) -> Image.Image:
 
 def _most_typical_of_each_cluster(pictures: list[Image.Image], count: int) -> list[int]:
     """Indices of `count` pictures, from the largest cluster's down."""
+    from scipy.cluster.vq import kmeans2  # slow to import
+
     features = np.array([np.asarray(picture.convert("L").resize((16, 16)), float).ravel() for picture in pictures])
     features = (features - features.mean(axis=1, keepdims=True)) / (features.std(axis=1, keepdims=True) + 1e-6)
     with warnings.catch_warnings(action="ignore"):  # identical glyphs leave clusters empty, which is no harm

@@ -17,7 +17,7 @@ from django.db.models import Count, F, Max
 from PIL import Image
 
 from annotation.collecting.building import CollectionForm, make_questions
-from annotation.exporting import plan_export
+from annotation.exporting.jobs import plan_export
 from annotation.geometry import Box
 from annotation.images import to_png
 from annotation.models import Block, Glyph, Outline, Page, Sign, Variant

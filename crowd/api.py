@@ -1,5 +1,6 @@
 """Campaigns of any kind: their life, settings, items, judgments and participants."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -59,13 +60,12 @@ TRIAL = {
     "item": forms.IntegerField(min_value=1, max_value=2**62),
     "answer": forms.JSONField(help_text="An object, as the task's page sends it"),
 }
-ACTIONS = {
+ACTIONS: dict[str, Callable[[Campaign], None]] = {
     "launch": campaigns.launch,
     "pilot": lambda campaign: campaigns.launch(campaign, pilot=True),
     "end-pilot": campaigns.end_pilot,
     "pause": campaigns.pause,
     "close": campaigns.close,
-    "clone": campaigns.clone,
 }
 
 
@@ -111,18 +111,20 @@ def change_settings(call: Call, campaign: Campaign) -> Campaign:
     return Campaign.objects.get(pk=campaign.pk)
 
 
-@endpoint("DELETE campaigns/{campaign}/", filters="confirm")
-def delete_campaign(call: Call, campaign: Campaign) -> None:
+@endpoint("DELETE campaigns/{campaign}/", filters="confirm", or_job=True)
+def delete_campaign(call: Call, campaign: Campaign) -> Any:
     """Delete a campaign
     It answers 409 with what would go, until `confirm` is `true`."""
-    deleting.delete_campaign(campaign, call.user)
+    return call.take(deleting.deletion(campaign, call.user))
 
 
-@endpoint("POST campaigns/{campaign}/actions/", {"action": one_of(*ACTIONS)}, CampaignShape)
+@endpoint("POST campaigns/{campaign}/actions/", {"action": one_of(*ACTIONS, "clone")}, CampaignShape, or_job=True)
 def act_on_campaign(call: Call, campaign: Campaign) -> Any:
     """Launch, pause, close or clone a campaign"""
-    act: Any = ACTIONS[call.values()["action"]]
-    return act(campaign) or Campaign.objects.get(pk=campaign.pk)
+    if (action := call.values()["action"]) == "clone":
+        return call.take(campaigns.cloning(campaign), lambda result: Campaign.objects.get(pk=result["campaign"]))
+    ACTIONS[action](campaign)
+    return Campaign.objects.get(pk=campaign.pk)
 
 
 @endpoint("GET campaigns/{campaign}/progress/", gives=dict)

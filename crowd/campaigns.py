@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
-from django.db import connection, transaction
-from django.db.models import Case, F, Value, When
+from django.db import transaction
+from django.db.models import Case, F, When
 from django.utils import timezone
 
 from crowd.kinds import Json
@@ -13,12 +13,17 @@ from crowd.launch_checks import launch_checks
 from crowd.locking import locked
 from crowd.models import Campaign, Item, new_code, new_token
 from crowd.pay import money, pay_what_is_owed
-from crowd.redundancy import reassess, reopen_disputed
+from crowd.redundancy import reassess_all, reopen_disputed
 from crowd.trust import review_everyone
+from glyphlab.bulk import insert_from
 from glyphlab.errors import Refusal
+from glyphlab.jobs.running import finished
+from glyphlab.jobs.steps import Step
+from glyphlab.progress import Progress
 
 State = Campaign.State
 PILOT_ITEMS = 20
+ITEMS_TO_CLONE_AT_ONCE = 20_000
 FIXED_AT_LAUNCH = ("min_judgments", "quiz_size", "currency", "platform", "id_parameter")
 
 
@@ -67,8 +72,7 @@ def close(campaign: Campaign) -> None:
             raise Refusal("This campaign has not been launched.")
         campaign.state = State.CLOSED
         campaign.save(update_fields=["state"])
-        for item in campaign.items.filter(role=Item.Role.WORK, state=Item.State.OPEN, judged__gt=0):
-            reassess(campaign, item)
+        reassess_all(campaign, campaign.items.filter(role=Item.Role.WORK, state=Item.State.OPEN, judged__gt=0))
 
 
 def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json) -> None:
@@ -95,29 +99,25 @@ def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json)
             review_everyone(campaign)
 
 
+def cloning(campaign: Campaign) -> Step:
+    large = campaign.size > ITEMS_TO_CLONE_AT_ONCE
+    return Step(campaign.project, f"Clone “{campaign}”", clone, {"campaign": campaign.pk}, large)
+
+
 @transaction.atomic
-def clone(campaign: Campaign) -> Campaign:
+def clone(progress: Progress, campaign: int) -> Json:
     """A draft with the same settings, items and test questions, and none of the answers."""
-    copy = Campaign.objects.get(pk=campaign.pk)
-    copy.pk, copy.name, copy.token = None, f"{campaign.name[:93]} (copy)", new_token()
+    copy = Campaign.objects.get(pk=campaign)
+    copy.pk, copy.name, copy.token = None, f"{copy.name[:93]} (copy)", new_token()
     copy.state, copy.opened_at, copy.pilot_last_item, copy.alerts_sent = State.DRAFT, None, None, []
     copy.committed = copy.begun = 0
     copy.completed_code, copy.screened_out_code, copy.no_consent_code = new_code(), new_code(), new_code()
     copy.save()
-    _copy_items(campaign, copy)
-    return copy
-
-
-def _copy_items(campaign: Campaign, copy: Campaign) -> None:
-    """Inside the database. Through Python, a large campaign would hold SQLite's one write lock many times as long."""
-    blank = Item(campaign=copy)
-    fields: list[Any] = [field for field in Item._meta.fields if not field.primary_key]
-    values: dict[str, Any] = {field.name: Value(getattr(blank, field.attname), field) for field in fields}
-    values |= {name: F(name) for name in ("role", "subject", "data", "truth")}
-    values["campaign"] = Value(copy.pk)
-    values["needed"] = Case(When(role=Item.Role.WORK, then=copy.min_judgments), default=0)
-    originals = campaign.items.exclude(state=Item.State.WITHDRAWN).order_by("pk")
-    select, parameters = originals.values_list(*values.values()).query.sql_with_params()
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    with connection.cursor() as cursor:
-        cursor.execute(f'INSERT INTO "{Item._meta.db_table}" ({columns}) {select}', parameters)
+    insert_from(
+        Item.objects.filter(campaign=campaign).exclude(state=Item.State.WITHDRAWN).order_by("pk"),
+        Item(campaign=copy),
+        needed=Case(When(role=Item.Role.WORK, then=copy.min_judgments), default=0),
+        **{name: F(name) for name in ("role", "subject", "data", "truth")},
+    )
+    message = "This is the copy. It has the same items and test questions, and no answers."
+    return finished({"campaign": copy.pk, "url": copy.get_absolute_url(), "message": message})

@@ -3,28 +3,48 @@
 from collections.abc import Sequence
 
 from django.db.models import Sum
+from django.urls import reverse
 from django.utils import timezone
 
 from crowd import privacy
+from crowd.catching_up import unfinished_jobs
+from crowd.kinds import Json, kind_of
 from crowd.locking import locked
 from crowd.models import Bonus, Campaign, Item, Participant
 from crowd.pay import money
 from crowd.questions import withdraw_question
+from glyphlab.bulk import is_large, purge
 from glyphlab.confirming import ask_first
-from glyphlab.deleting import purge
 from glyphlab.errors import Refusal
+from glyphlab.jobs.running import finished
+from glyphlab.jobs.steps import Step
 from glyphlab.members import require_owner
 from glyphlab.models import Project, User
+from glyphlab.progress import Progress
 from glyphlab.templatetags.dashboard import counted
 
 
-def delete_campaign(campaign: Campaign, by: User) -> None:
-    with locked(campaign.pk) as campaign:
-        if campaign.participants.exists():
-            require_owner(by, campaign.project, "delete a campaign that people have worked on")
-        goes = [f"its {counted(campaign.size, 'item')}, test questions and settings", *_work_in(campaign)]
-        ask_first(f"Delete the campaign “{campaign}”", goes, "Outlines and glyphs that you accepted from it stay.")
-        purge(campaign)
+def deletion(campaign: Campaign, by: User) -> Step:
+    """Asks first."""
+    if people := campaign.participants.count():
+        require_owner(by, campaign.project, "delete a campaign that people have worked on")
+    goes = [f"its {counted(campaign.size, 'item')}, test questions and settings", *_work_in(campaign)]
+    title = f"Delete the campaign “{campaign}”"
+    ask_first(title, goes, "Outlines and glyphs that you accepted from it stay.")
+    arguments = {"campaign": campaign.pk, "people": people}
+    return Step(campaign.project, title, delete_campaign, arguments, is_large(campaign))
+
+
+def delete_campaign(progress: Progress, campaign: int, people: int) -> Json:
+    if not Campaign.objects.filter(pk=campaign).exists():
+        raise Refusal("That campaign is deleted already.")
+    with locked(campaign) as row:
+        _work_in(row)  # it may have been opened again since the question
+        if row.participants.count() != people:
+            raise Refusal(f"More people have joined “{row}” since you were asked, so it was not deleted.")
+        purge(row)
+        url = reverse(kind_of(row).list_url, args=[row.project.slug])
+        return finished({"url": url, "message": f"“{row}” is deleted."})
 
 
 def campaigns_lost_with(project: Project) -> list[str]:
@@ -40,6 +60,8 @@ def _work_in(campaign: Campaign) -> Sequence[str]:
         raise Refusal(f"“{campaign}” is running. Close it first.")
     if campaign.sheets.filter(expires_at__gt=timezone.now()).exists():
         raise Refusal(f"Participants are still finishing sheets of “{campaign}”. Try again when they are done.")
+    if job := unfinished_jobs(campaign).first():
+        raise Refusal(f"“{job.title}” is under way. Try again when it is done.")
     if not (people := campaign.participants.count()):
         return []
     done = campaign.sheets.aggregate(judgments=Sum("answered", default=0), earned=Sum("earned", default=0))

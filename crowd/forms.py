@@ -7,6 +7,7 @@ from crowd.campaigns import FIXED_AT_LAUNCH
 from crowd.models import Campaign
 from crowd.pay import CURRENCIES
 from crowd.redundancy import MAX_JUDGMENTS
+from glyphlab.forms import SectionedForm, whole
 
 
 class HundredthsField(forms.DecimalField):
@@ -23,11 +24,7 @@ class HundredthsField(forms.DecimalField):
         return None if amount is None else int(amount * 100)
 
 
-def whole(label: str, low: int, high: int, help_text: str = "") -> forms.IntegerField:
-    return forms.IntegerField(label=label, min_value=low, max_value=high, help_text=help_text)
-
-
-class SettingsForm(forms.Form):
+class SettingsForm(SectionedForm):
     name = forms.CharField(max_length=100, help_text="Participants see this name.")
     instructions = forms.CharField(
         label="Your own instructions",
@@ -65,21 +62,14 @@ class SettingsForm(forms.Form):
     max_per_participant = whole("Most items for one person", 3, 1_000_000, "Counting test questions.")
     lease_minutes = whole("Minutes to finish a sheet", 1, 1440, "Then its items go to others.")
 
+    SECTIONS = {"name": "What participants read", "pay": "Pay", "platform": "Recruiting", "min_judgments": "Quality"}
+
     def __init__(self, campaign: Campaign, data: Any = None) -> None:
         super().__init__(data, initial={name: getattr(campaign, name) for name in self.base_fields})
         if campaign.state != Campaign.State.DRAFT:
             for name in FIXED_AT_LAUNCH:
                 self.fields[name].disabled = True
                 self.fields[name].help_text = "Fixed since the launch."
-
-    def groups(self) -> dict[str, list[forms.BoundField]]:
-        starts = {"name": "What participants read", "pay": "Pay", "platform": "Recruiting", "min_judgments": "Quality"}
-        groups: dict[str, list[forms.BoundField]] = {}
-        for field in self:
-            if field.name in starts:
-                group = groups[starts[field.name]] = []
-            group.append(field)
-        return groups
 
     def clean(self) -> None:
         if self.errors:

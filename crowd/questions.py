@@ -5,12 +5,13 @@ from typing import Any
 
 from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 
+from crowd.catching_up import catch_up, unfinished_jobs
 from crowd.judging import grade_answer
-from crowd.kinds import Grade, Json, kind_of
+from crowd.kinds import Json, kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from crowd.prepared import save_fields
-from crowd.trust import recount_grades
+from crowd.trust import review_people
 from glyphlab.audit.watching import remark
 from glyphlab.errors import Refusal
 from glyphlab.templatetags.dashboard import counted
@@ -66,19 +67,9 @@ def add_questions(campaign: Campaign, questions: Sequence[Item], role: str = "")
 def edit_question(question: Item, truth: list[Json]) -> None:
     _require_truth(truth)
     question.truth = truth
-    # Everyone meets a quiz question, and participants would wait while so many answers were graded under the lock.
-    grades = _grades(question, question.judgments.all())
     with locked(question.campaign_id) as campaign:
         question.save(update_fields=["truth"])
-        question.refresh_from_db()
-        if question.state == Item.State.WITHDRAWN:  # just now
-            return
-        newer = set(question.judgments.values_list("pk", flat=True)) - grades.keys()
-        grades |= _grades(question, question.judgments.filter(pk__in=newer))
-        for key, *old in list(question.judgments.values_list("pk", "passed", "score")):
-            if (grade := grades[key]) and [grade.passed, grade.score] != old:
-                save_fields(Judgment(pk=key, passed=grade.passed, score=grade.score), "passed", "score")
-        recount_grades(campaign)
+        _grade_again(campaign, question)
 
 
 def withdraw_question(question: Item) -> None:
@@ -90,8 +81,7 @@ def withdraw_question(question: Item) -> None:
         if campaign.state != Campaign.State.DRAFT and question.role == Item.Role.QUIZ and pool.count() == 1:
             raise Refusal("This is the quiz's last question. Add another before withdrawing it.")
         pool.filter(pk=question.pk).update(state=Item.State.WITHDRAWN)
-        question.judgments.update(passed=None, score=None)
-        recount_grades(campaign)
+        _grade_again(campaign, question)
         real = campaign.items.filter(subject=question.subject, role=Item.Role.WORK)
         if kind_of(campaign).tests_can_be_work and not real.exists():
             campaign.items.create(subject=question.subject, data=question.data, needed=campaign.min_judgments)
@@ -104,6 +94,33 @@ def _require_truth(truth: list[Json]) -> None:
         raise Refusal("A test question needs at least one right answer.")
 
 
-def _grades(question: Item, judgments: QuerySet[Judgment]) -> dict[int, Grade | None]:
-    answers = judgments.values_list("pk", "lease__secret", "answer").iterator()
-    return {key: grade_answer(question, secret, answer) for key, secret, answer in answers}
+def _grade_again(campaign: Campaign, question: Item) -> None:
+    keys = list(question.judgments.order_by("pk").values_list("pk", flat=True))
+    catch_up(campaign, regrade, keys, 60, f"Grade {len(keys):,} answers again")
+
+
+def regrade(campaign: Campaign, keys: list[int]) -> None:
+    """Answers to one test question, so no two are one participant's."""
+    judgments = list(Judgment.objects.filter(pk__in=keys).select_related("lease", "participant").order_by("pk"))
+    if not judgments:
+        return
+    question, changed = campaign.items.get(pk=judgments[0].item_id), []
+    for judgment in judgments:
+        grade, before = grade_answer(question, judgment.lease.secret, judgment.answer), judgment.passed
+        passed, score = (grade.passed, grade.score) if grade else (None, None)
+        if (passed, score) != (before, judgment.score):
+            judgment.passed, judgment.score = passed, score
+            save_fields(judgment, "passed", "score")
+        if passed != before:
+            judgment.participant.tests_answered += (passed is not None) - (before is not None)
+            judgment.participant.tests_passed += bool(passed) - bool(before)
+            save_fields(judgment.participant, "tests_answered", "tests_passed")
+            changed.append(judgment.participant_id)
+    review_people(campaign, changed)
+
+
+def graded_again(campaign: Campaign) -> str:
+    """For a message, after a test question was changed."""
+    if unfinished_jobs(campaign).exists():
+        return "Everyone who answered it is being graded again. You can follow that under Jobs."
+    return "Everyone who answered it has been graded again."

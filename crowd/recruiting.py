@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import F, Max, Sum
+from django.db.models import F, Max, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from crowd.joining import EXTERNAL_ID
 from crowd.locking import locked
 from crowd.models import Bonus, Campaign, Participant
+from glyphlab.bulk import insert_from
 from glyphlab.errors import Refusal
 from glyphlab.models import User
 
@@ -67,16 +68,14 @@ def make_bonus_file(campaign: Campaign, user: User) -> int:
     """Put all earnings that are in no earlier file into a new one. Returns its number."""
     with locked(campaign.pk):
         people = campaign.participants.filter(simulated="", erased=False)
-        unpaid = people.annotate(due=F("earned") - Coalesce(Sum("bonuses__amount"), 0)).filter(due__gt=0).order_by("pk")
+        filed = Bonus.objects.filter(participant=OuterRef("pk")).values("participant").annotate(all=Sum("amount"))
+        due = F("earned") - Coalesce(Subquery(filed.values("all")), 0)
+        unpaid = people.alias(due=due).filter(due__gt=0).order_by("pk")
         last = Bonus.objects.filter(participant__campaign=campaign).aggregate(last=Max("file_number"))["last"]
         number = (last or 0) + 1
-        lines = [
-            Bonus(participant_id=key, file_number=number, amount=due, created_by_id=user.pk)
-            for key, due in unpaid.values_list("pk", "due")
-        ]
-        if not lines:
+        line = Bonus(file_number=number, created_by=user)
+        if not insert_from(unpaid, line, participant=F("pk"), amount=due):
             raise Refusal("Nobody has earnings that are not in a bonus file yet.")
-        Bonus.objects.bulk_create(lines)
         return number
 
 

@@ -1,7 +1,8 @@
 """How many judgments an item gets: the minimum, then more while they disagree, up to the cap."""
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
+from crowd.catching_up import catch_up
 from crowd.kinds import Conclusion, kind_of
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
@@ -63,7 +64,16 @@ def recount(campaign: Campaign, item: Item, change: int) -> None:
 def reopen_disputed(campaign: Campaign) -> None:
     """Under the campaign's lock, once it has reopened or its cap has risen."""
     unfinished = Q(judged__lt=F("needed")) | Q(judged__lt=campaign.max_judgments)
-    for item in campaign.items.filter(unfinished, role=Item.Role.WORK, state=State.DISPUTED):
+    reassess_all(campaign, campaign.items.filter(unfinished, role=Item.Role.WORK, state=State.DISPUTED))
+
+
+def reassess_all(campaign: Campaign, items: QuerySet[Item]) -> None:
+    keys = list(items.values_list("pk", flat=True))
+    catch_up(campaign, reassess_items, keys, 40, f"Weigh the judgments of {len(keys):,} items")
+
+
+def reassess_items(campaign: Campaign, keys: list[int]) -> None:
+    for item in Item.objects.filter(pk__in=keys):
         reassess(campaign, item)
 
 

@@ -1,7 +1,8 @@
 """Who may work. A participant's trust is their running accuracy on test questions, the quiz included."""
 
-from django.db.models import Count, Q
+from functools import cache
 
+from crowd.catching_up import catch_up
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment, Participant
 from crowd.prepared import save_fields
@@ -27,22 +28,25 @@ def review_status(campaign: Campaign, participant: Participant) -> None:
         _set_status(campaign, participant, deserved_status(campaign, participant))
 
 
-def recount_grades(campaign: Campaign) -> None:
-    """Under the campaign's lock, after grades have changed."""
-    tests = campaign.items.filter(role__in=[Item.Role.QUIZ, Item.Role.HIDDEN]).values_list("pk", flat=True)
-    graded = Judgment.objects.filter(item__in=list(tests), passed__isnull=False).values_list("participant")
-    counts = {key: rest for key, *rest in graded.annotate(all=Count("*"), good=Count("passed", filter=Q(passed=True)))}
-    for key, *old in list(campaign.participants.values_list("pk", "tests_answered", "tests_passed")):
-        if (new := counts.get(key, [0, 0])) != old:
-            participant = Participant(pk=key, tests_answered=new[0], tests_passed=new[1])
-            save_fields(participant, "tests_answered", "tests_passed")
-    review_everyone(campaign)
-
-
 def review_everyone(campaign: Campaign) -> None:
-    """Under the campaign's lock, after their counts or the bar have changed."""
-    people = campaign.participants.exclude(status=Status.QUIZ).order_by("pk")
-    for participant in people.only("campaign", "status", "overruled", "tests_answered", "tests_passed"):
+    """Under the campaign's lock, after the bar has changed."""
+
+    @cache
+    def is_due(status: str, answered: int, passed: int) -> bool:
+        return (
+            deserved_status(campaign, Participant(status=status, tests_answered=answered, tests_passed=passed))
+            != status
+        )
+
+    people = campaign.participants.filter(overruled=False).exclude(status=Status.QUIZ).order_by("pk")
+    keys = [
+        key for key, *record in people.values_list("pk", "status", "tests_answered", "tests_passed") if is_due(*record)
+    ]
+    catch_up(campaign, review_people, keys, 2, f"Hold {len(keys):,} participants to the new accuracy bar")
+
+
+def review_people(campaign: Campaign, keys: list[int]) -> None:
+    for participant in Participant.objects.filter(pk__in=keys).exclude(status=Status.QUIZ).order_by("pk"):
         review_status(campaign, participant)
 
 

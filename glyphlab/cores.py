@@ -22,3 +22,7 @@ def allow_all_cores(pid: int) -> None:
     """A child would otherwise inherit the one core that torch has bound this thread to."""
     if sys.platform == "linux":
         os.sched_setaffinity(pid, _allowed)
+
+
+def core_count() -> int:
+    return len(_allowed) or os.cpu_count() or 1

@@ -3,7 +3,8 @@
 import errno
 import mimetypes
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from contextlib import suppress
 from threading import Lock
 from uuid import uuid4
 
@@ -49,6 +50,20 @@ def names_in(folder: str) -> Iterator[str]:
     yield from (f"{folder}/{name}" for name in names if not name.endswith(UNFINISHED))
     for inner in folders:
         yield from names_in(f"{folder}/{inner}")
+
+
+def remove_folder(folder: str, keep: Container[str] = ()) -> None:
+    """With all in it, but for the files and folders that are to be kept."""
+    if folder in keep:
+        return
+    folders, names = _listed(folder)
+    for inner in folders:
+        remove_folder(f"{folder}/{inner}", keep)
+    for name in (f"{folder}/{name}" for name in names):
+        if name not in keep:
+            default_storage.delete(name)
+    with suppress(OSError):  # it stays while it holds something
+        default_storage.delete(folder)
 
 
 def every_name() -> Iterator[str]:

@@ -12,6 +12,23 @@ def require_valid(form: forms.BaseForm) -> None:
         raise Refusal(" ".join(named))
 
 
+def whole(label: str, least: int, most: int, help_text: str = "", required: bool = True) -> forms.Field:
+    return forms.IntegerField(label=label, min_value=least, max_value=most, help_text=help_text, required=required)
+
+
+class SectionedForm(forms.Form):
+    SECTIONS: dict[str, str]  # by the field that each begins with
+
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        sections: dict[str, list[forms.BoundField]] = {}
+        section: list[forms.BoundField] = []
+        for field in self:
+            if field.name in self.SECTIONS:
+                section = sections.setdefault(self.SECTIONS[field.name], [])
+            section.append(field)
+        return sections
+
+
 class Renderer(TemplatesSetting):
     field_template_name = "glyphlab/field.html"
 

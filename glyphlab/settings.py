@@ -8,10 +8,12 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from glyphlab.cores import spread_torch_threads
+from glyphlab.garbage import collect_less_often
 from glyphlab.home import prepare_home, secret_key
 from glyphlab.storage.choosing import chosen_store
 
 spread_torch_threads()
+collect_less_often()
 env = environ.Env()
 HOME = prepare_home()
 _package = Path(__file__).resolve().parent

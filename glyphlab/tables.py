@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 500_000_000
 MAX_CELLS = 20_000_000
 FILLED_CELL = re.compile(rb'c [^<>]{0,60}?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]{0,200}>')
+FENCE = re.compile(r"```\s*\Z")  # ends a table that was copied from Markdown. The first passes for a title
 HEADER_WITHIN_ROWS = 20
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
@@ -101,7 +102,7 @@ def _readings(name: str, data: bytes) -> Iterator[Iterator[list[str]]]:
             _check_extent(name, *sheet.end or (0, 0))
             yield _cells(sheet, merges)
     else:
-        text = decode(name, data)
+        text = FENCE.sub("", decode(name, data))
         # The likeliest first, which matters where a single column is asked for.
         for separator in sorted(",;\t|", key=lambda mark: -text[:2000].count(mark)):
             yield csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)

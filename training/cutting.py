@@ -5,9 +5,8 @@ from PIL import Image
 
 from annotation.crops import crop, mask
 from annotation.geometry import Box, box_round
-from annotation.images import admit, resize_to
+from annotation.images import resize_to
 from annotation.models import Outline
-from glyphlab.errors import Refusal
 from training.engine.enhancement import otsu_threshold
 from training.engine.masking import backgrounds, on_backgrounds, padded_square
 from training.models import Dataset
@@ -45,10 +44,3 @@ def masked_crops(outline: Outline) -> tuple[Box, list[np.ndarray]]:
 def crop_like(dataset: Dataset, outline: Outline) -> np.ndarray:
     """Any outline, cut as the dataset's samples were. If masked, it lies on the lightest background."""
     return masked_crops(outline)[1][1] if dataset.masked else plain_crop(outline)[1]
-
-
-def named_image(name: str, data: bytes) -> Image.Image:
-    try:
-        return admit(data).image
-    except Refusal as refusal:
-        raise Refusal(f"{name} cannot be used: {refusal}.") from refusal

@@ -10,10 +10,11 @@ import numpy as np
 from django.core.files import File
 from django.db import transaction
 
-from annotation.geometry import Box
+from annotation.geometry import Box, box_ious
 from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
+from glyphlab.jobs.running import finished
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, part, tracked
 from training.copies import copies
@@ -23,10 +24,9 @@ from training.models import Dataset, Sample
 from training.selecting import SIDES, Candidate, Chosen, Selection, choose
 from training.splitting import five_folds, split
 
-__all__ = ["Selection", "describe_left_out", "frozen", "next_name", "plan_dataset"]
-
 _SAME_GLYPH = 0.8  # the IoU from which two boxes of one sign are taken to show one glyph
 _COPY = "a copy in the set"
+_Draft = tuple[Dataset, list[Sample]]  # with the rows that are still to be saved
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,31 @@ def plan_dataset(project: Project, name: str, selection: Selection, *, reuse: bo
 
 
 def freeze(progress: Progress, project: int, name: str, selection: dict[str, Any], reuse: bool) -> dict[str, Any]:
-    datasets = frozen(Project.objects.get(pk=project), name, Selection(**selection), progress, reuse=reuse)
-    return {
-        "dataset": datasets[0].pk,
-        "datasets": [each.pk for each in datasets],
-        "url": datasets[0].get_absolute_url(),
-    }
+    drafts = _drafts(Project.objects.get(pk=project), name, Selection(**selection), progress, reuse)
+    with transaction.atomic():
+        first, *_ = datasets = _saved(drafts)
+        return finished({"dataset": first.pk, "datasets": [d.pk for d in datasets], "url": first.get_absolute_url()})
 
 
-def frozen(project: Project, name: str, selection: Selection, progress: Progress, *, reuse: bool) -> list[Dataset]:
-    """One dataset, or one for each fold."""
+def frozen(project: Project, name: str, selection: Selection, progress: Progress) -> list[Dataset]:
+    """One dataset, or one for each fold. Equal ones that were frozen before stand in for new ones."""
+    return _saved(_drafts(project, name, selection, progress, reuse=True))
+
+
+@transaction.atomic
+def _saved(drafts: list[_Draft]) -> list[Dataset]:
+    for dataset, rows in drafts:
+        dataset.save()
+        Sample.objects.bulk_create(rows, 2000)
+    return [dataset for dataset, _ in drafts]
+
+
+def _drafts(project: Project, name: str, selection: Selection, progress: Progress, reuse: bool) -> list[_Draft]:
     chosen = choose(project, selection)
     contents = [(candidate.outline.pk, candidate.sign, candidate.side) for candidate in chosen.candidates]
     fingerprint = hashlib.sha256(repr((selection, contents, sorted(chosen.left_out.items()))).encode()).hexdigest()
     if reuse and (equal := project.datasets.filter(fingerprint=fingerprint).order_by("pk").first()):
-        return equal.folds()
+        return [(fold, []) for fold in equal.folds()]
     with tempfile.TemporaryFile() as spool:
         cuts, shapes = _cut_out(chosen, selection, spool, part(progress, 0, 0.8))
         if len({cut.candidate.sign for cut in cuts}) < 2:
@@ -86,11 +96,7 @@ def frozen(project: Project, name: str, selection: Selection, progress: Progress
             with tempfile.TemporaryFile() as file:
                 write_samples(samples, file)
                 dataset.file = files.store(project.pk, "datasets", ".safetensors", File(file))
-    with transaction.atomic():
-        for dataset, _, rows in drafts:
-            dataset.save()
-            Sample.objects.bulk_create(rows, 2000)
-    return [dataset for dataset, _, _ in drafts]
+    return [(dataset, rows) for dataset, _, rows in drafts]
 
 
 def _cut_out(
@@ -104,7 +110,8 @@ def _cut_out(
         box, pixels = plain_crop(candidate.outline)
         key = hashlib.sha256(repr(pixels.shape).encode() + pixels.tobytes()).digest()
         near = neighbours[candidate.outline.glyph.page_id, candidate.sign[1]]
-        key = next((other_key for other, other_key in near if _iou(box, other) >= _SAME_GLYPH), key)
+        if near and (alike := box_ious([other.corners for other, _ in near], box.corners) >= _SAME_GLYPH).any():
+            key = near[alike.argmax()][1]
         near.append((box, key))
         if rival := kept.get(key):
             # A copy on the test side is the one kept, and then one on the validation side.
@@ -130,13 +137,6 @@ def _without_copies(cuts: list[_Cut], crops: LazyCrops, left_out: Counter[tuple[
         dropped |= {index for index in others if not (has_own_split and candidates[index].side == TEST)}
     left_out.update((signs[index][0], _COPY) for index in dropped)
     return [cut for index, cut in enumerate(cuts) if index not in dropped]
-
-
-def _iou(a: Box, b: Box) -> float:
-    width = min(a.left + a.width, b.left + b.width) - max(a.left, b.left)
-    height = min(a.top + a.height, b.top + b.height) - max(a.top, b.top)
-    shared = max(width, 0) * max(height, 0)
-    return shared / (a.width * a.height + b.width * b.height - shared)
 
 
 def _splits(project: Project, cuts: list[_Cut], selection: Selection) -> list[tuple[np.ndarray, str]]:

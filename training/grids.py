@@ -135,7 +135,7 @@ def _datasets(base: Dataset, sign_count: int | None, folds: bool, progress: Prog
     selection = replace(selection, most_signs=sign_count or selection.most_signs)
     selection = replace(selection, split="folds") if folds else selection
     name = base.name.removesuffix(f", fold {base.fold}")[:75] + (f", {sign_count} signs" if sign_count else "")
-    datasets = frozen(base.project, name, selection, progress, reuse=True)
+    datasets = frozen(base.project, name, selection, progress)
     return datasets if folds else [datasets[(base.fold or 1) - 1]]
 
 

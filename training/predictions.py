@@ -11,7 +11,7 @@ from django.urls import reverse
 from PIL import Image
 
 from annotation.crops import stored_image
-from annotation.images import to_png
+from annotation.images import named_image, to_png
 from annotation.models import Sign
 from annotation.outlines import current_outlines
 from annotation.relabelling import relabel
@@ -20,7 +20,7 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, User
 from glyphlab.progress import Progress, tracked
-from training.cutting import crop_like, named_image, pixels_of
+from training.cutting import crop_like, pixels_of
 from training.engine.metrics import likeliest
 from training.handwriting import transcribing
 from training.models import Prediction, Run

@@ -22,25 +22,8 @@ def choice(label: str, titles: Mapping[str, str], help_text: str) -> forms.Field
     return forms.ChoiceField(label=label, choices=choices(titles), help_text=help_text)
 
 
-def whole(label: str, least: int, most: int, help_text: str, required: bool = True) -> forms.Field:
-    return forms.IntegerField(label=label, min_value=least, max_value=most, help_text=help_text, required=required)
-
-
 def number(label: str, most: float, help_text: str) -> forms.Field:
     return forms.FloatField(label=label, min_value=0, max_value=most, help_text=help_text)
-
-
-class SectionedForm(forms.Form):
-    SECTIONS: dict[str, str]  # by the field that each begins with
-
-    def sections(self) -> dict[str, list[forms.BoundField]]:
-        sections: dict[str, list[forms.BoundField]] = {}
-        section: list[forms.BoundField] = []
-        for field in self:
-            if field.name in self.SECTIONS:
-                section = sections.setdefault(self.SECTIONS[field.name], [])
-            section.append(field)
-        return sections
 
 
 def settings_from(values: Mapping[str, Any], presets: Mapping[str, Any]) -> dict[str, str]:

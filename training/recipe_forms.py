@@ -8,11 +8,11 @@ from typing import Any
 from django import forms
 from django.conf import settings
 
-from glyphlab.forms import require_valid
+from glyphlab.forms import SectionedForm, require_valid, whole
 from training.engine.architectures import ARCHITECTURES
 from training.engine.presets import PRESETS
 from training.engine.recipes import INPUTS, OPTIMISERS, SAMPLINGS, SCHEDULES, STRATEGIES, TOPS, Recipe
-from training.recipe_fields import SectionedForm, choice, number, settings_from, whole
+from training.recipe_fields import choice, number, settings_from
 
 MODELS = [(name, architecture.title) for name, architecture in ARCHITECTURES.items()]
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from annotation.crops import stored_image
 from annotation.geometry import Box
-from annotation.images import admit, resize_to, to_jpeg
+from annotation.images import named_image, resize_to, to_jpeg
 from annotation.models import Block, Page
 from glyphlab import files
 from glyphlab.errors import Refusal
@@ -38,10 +38,7 @@ def plan_search(run: Run, sign: str, where: Page | Block | bytes, glyph_size: in
     require_network(run)
     label, project = label_of(run.dataset, sign), run.dataset.project
     if isinstance(where, bytes):
-        try:
-            picture = admit(where).image
-        except Refusal as refusal:
-            raise Refusal(f"The picture cannot be used: {refusal}.") from None
+        picture = named_image("The picture", where)
         image = files.store(project.pk, "searches", ".jpg", to_jpeg(picture, quality=95))
         place, box = "an uploaded picture", Box(0, 0, *picture.size)
     else:

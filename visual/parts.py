@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from annotation.geometry import Region, to_wkt
 from annotation.models import Glyph, Sign, Variant
+from annotation.variants import derive_variants
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job
@@ -40,8 +41,6 @@ def plan_variants(sign: Sign) -> Job:
 
 
 def choose_variants(progress: Progress, sign: int) -> dict[str, Any]:
-    from annotation.variants import derive_variants  # brings SciPy
-
     row = Sign.objects.get(pk=sign)
     derive_variants(row.catalog, progress)
     if not row.variants.exists():

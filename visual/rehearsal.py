@@ -10,12 +10,13 @@ from django.db.models import Sum
 from annotation.outlining import building as outlining
 from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.questions import questions_from_outlines
-from annotation.outlining.review import accept, review_queue
+from annotation.outlining.review import accept, agreed_items
 from crowd.campaigns import launch
-from crowd.models import Campaign, Item, Sheet
+from crowd.models import Campaign, Sheet
 from crowd.questions import hidden_wanted
 from crowd.simulating import simulate_crowd
 from glyphlab.accounts import administrator
+from glyphlab.deleting import remove_project
 from glyphlab.jobs.queueing import create_job
 from glyphlab.jobs.running import run_here
 from glyphlab.models import Job, Project
@@ -44,7 +45,7 @@ def rehearsal_project(name: str, description: str, *, synthetic: bool) -> Iterat
     try:
         yield project
     except BaseException:
-        project.delete()
+        remove_project(project)
         raise
 
 
@@ -71,7 +72,7 @@ def rehearse(
     crowd("Simulated crowd outlines", outlines)
     consensus_iou = step("Measuring the consensus", plan_analysis(outlines))["mean_iou"]
     # The doubtful ones are left in the queue, and for newcomers a few more.
-    agreed = review_queue(outlines, [Item.State.AGREED]).filter(flag="", certainty__gte=outlines.options["agreement"])
+    agreed = agreed_items(outlines, outlines.options["agreement"])
     accept(outlines, list(agreed.values_list("pk", flat=True))[LEFT_TO_REVIEW if leave_open else 0 :], user=None)
 
     frozen = step(

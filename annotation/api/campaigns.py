@@ -29,6 +29,7 @@ OUTLINES = {"outlines": forms.JSONField(help_text="For each target of the item, 
 CUTS = {"cuts": forms.JSONField(required=False, help_text="Each a `sign` ID and a `box` from the item's corner")}
 ROLE = {"role": one_of(Item.Role.QUIZ.value, Item.Role.HIDDEN.value)}
 DECISION = {"decision": one_of("accept", "reject"), "items": KeysField()}
+LEAST = {"least": forms.FloatField(min_value=0, max_value=1, initial=0)}
 OF_OUTLINES, OF_COLLECTION = "outline-campaigns/{campaign}/", "collection-campaigns/{campaign}/"
 
 
@@ -78,9 +79,15 @@ def review_outlines(call: Call, campaign: Campaign) -> Any:
     return {"accepted": 0}
 
 
-@endpoint(f"POST {OF_OUTLINES}review/agreed/", {"least": forms.FloatField(min_value=0, max_value=1, initial=0)}, dict)
+@endpoint(f"POST {OF_OUTLINES}review/agreed/", LEAST, dict, or_job=True)
 def accept_agreed_outlines(call: Call, campaign: Campaign) -> Any:
-    return {"accepted": review.accept_agreed(require_kind(campaign, outlining.KIND), call.values()["least"], call.user)}
+    return call.take(
+        review.acceptance(require_kind(campaign, outlining.KIND), call.values()["least"], call.user), _count
+    )
+
+
+def _count(result: dict[str, Any]) -> dict[str, int]:
+    return {"accepted": result["accepted"]}
 
 
 @endpoint(f"POST {OF_OUTLINES}items/{{item}}/correction/", OUTLINES)
@@ -144,3 +151,9 @@ def review_collected(call: Call, campaign: Campaign) -> Any:
         return {"accepted": collected.accept(campaign, sent["items"], call.user)}
     collected.reject(campaign, sent["items"])
     return {"accepted": 0}
+
+
+@endpoint(f"POST {OF_COLLECTION}review/agreed/", gives=dict, or_job=True)
+def accept_validated_cuts(call: Call, campaign: Campaign) -> Any:
+    """Accept all that a second person has left as it was"""
+    return call.take(collected.acceptance(require_kind(campaign, collecting.KIND), call.user), _count)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotation.downloads import export_file
-from annotation.exporting import exports_of, plan_export, require_sight
+from annotation.exporting.jobs import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
 from glyphlab.access import site_of

@@ -24,6 +24,7 @@ from crowd.questions import add_questions, edit_question, questions_of
 from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
+from glyphlab.jobs.running import finished
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, part, tracked
 
@@ -79,7 +80,7 @@ def build_campaign(progress: Progress, catalog: int, name: str, unit: str) -> Js
     with transaction.atomic():
         campaign.save()
         add_items(campaign, items)
-    return {"campaign": campaign.pk, "url": campaign.get_absolute_url()}
+        return finished({"campaign": campaign.pk, "url": campaign.get_absolute_url()})
 
 
 def _palette(catalog: Catalog) -> list[Json]:

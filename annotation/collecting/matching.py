@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from annotation.geometry import Box, box_ious
 from crowd.kinds import Json
 
 
@@ -13,10 +14,8 @@ def matched(cuts: Sequence[Json], others: Sequence[Json], least_iou: float) -> s
 
     if not cuts or not others:
         return set()
-    a, b = np.array([cut["box"] for cut in cuts])[:, None], np.array([cut["box"] for cut in others])[None]
-    sides = np.minimum(a[..., :2] + a[..., 2:], b[..., :2] + b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(axis=2)
-    close = shared >= least_iou * (a[..., 2:].prod(axis=2) + b[..., 2:].prod(axis=2) - shared)
+    a, b = (np.array([Box(*cut["box"]).corners for cut in each]) for each in (cuts, others))
+    close = box_ious(a[:, None], b[None]) >= least_iou
     alike = close & np.equal.outer([cut["sign"] for cut in cuts], [cut["sign"] for cut in others])
     return {int(j) for i, j in zip(*linear_sum_assignment(alike, maximize=True), strict=True) if alike[i, j]}
 

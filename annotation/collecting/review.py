@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db.models import F
+from django.urls import reverse
 
 from annotation.cutting import cut_glyph
 from annotation.deleting import delete_glyphs
@@ -12,10 +13,15 @@ from crowd.kinds import Json
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from glyphlab.errors import Refusal
+from glyphlab.jobs.steps import Step
 from glyphlab.models import User
+from glyphlab.progress import Progress, tracked
+from glyphlab.templatetags.dashboard import counted
+
+ITEMS_AT_ONCE = 20
 
 
-def accept(campaign: Campaign, item_ids: Sequence[int], user: User, correction: list[Json] | None = None) -> int:
+def accept(campaign: Campaign, item_ids: Sequence[int], user: User | None, correction: list[Json] | None = None) -> int:
     """Returns how many items had something to accept. `correction` takes the place of the participants' cuts."""
     accepted = 0
     for pk in item_ids:
@@ -32,9 +38,24 @@ def accept(campaign: Campaign, item_ids: Sequence[int], user: User, correction: 
     return accepted
 
 
-def accept_validated(campaign: Campaign, user: User) -> int:
-    validated = campaign.items.filter(role=Item.Role.WORK, state=Item.State.AGREED)
-    return accept(campaign, list(validated.values_list("pk", flat=True)), user)
+def _validated(campaign: int) -> list[int]:
+    agreed = Item.objects.filter(campaign=campaign, role=Item.Role.WORK, state=Item.State.AGREED)
+    return list(agreed.values_list("pk", flat=True))
+
+
+def acceptance(campaign: Campaign, user: User) -> Step:
+    arguments, large = {"campaign": campaign.pk, "user": user.pk}, len(_validated(campaign.pk)) > ITEMS_AT_ONCE
+    return Step(campaign.project, f"Accept the validated glyphs of “{campaign}”", accept_validated, arguments, large)
+
+
+def accept_validated(progress: Progress, campaign: int, user: int) -> Json:
+    row, accepter, accepted = Campaign.objects.get(pk=campaign), User.objects.filter(pk=user).first(), 0
+    for key in tracked(_validated(campaign), progress, "Accepting"):
+        with locked(campaign):
+            if row.items.filter(pk=key, state=Item.State.AGREED).exists():  # or it was rejected meanwhile
+                accepted += accept(row, [key], accepter)
+    url = reverse("annotation:collection-review", args=[row.project.slug, campaign])
+    return {"accepted": accepted, "url": url, "message": f"Accepted {counted(accepted, 'item')}."}
 
 
 def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
@@ -46,7 +67,7 @@ def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
         items.update(state=Item.State.REJECTED, needed=F("taken"))
 
 
-def _adopt(item: Item, user: User) -> None:
+def _adopt(item: Item, user: User | None) -> None:
     project = item.campaign.project
     if not (page := project.pages.filter(pk=item.data["page"]).first()):
         raise Refusal("That item's page is no longer there.")

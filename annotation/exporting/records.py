@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
 import shapely
 from django.db.models import FilteredRelation, Q
 
@@ -15,7 +16,7 @@ from annotation.models import Block, Glyph, Outline, Sign, TextRegion
 from crowd.models import Judgment
 from glyphlab.models import Project
 
-PAGES_AT_ONCE = 200
+PAGES_AT_ONCE, GLYPHS_AT_ONCE = 200, 2000
 IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp|gif|pdf)\b", re.I)
 SOURCES = dict(Outline.Source.choices)
 
@@ -33,7 +34,7 @@ def sign_records(project: Project) -> dict[int, SignRecord]:
 
 
 def page_records(project: Project, signs: dict[int, SignRecord]) -> Iterator[PageRecord]:
-    names, makers = Names(), _makers(project)
+    names = Names()
     facts = ("pk", "name", "image", "split", "width", "height", "ink", "canvas", *CITATION)
     rows = project.pages.order_by("pk").values_list(*facts, named=True).iterator()
     while batch := list(islice(rows, PAGES_AT_ONCE)):
@@ -53,55 +54,59 @@ def page_records(project: Project, signs: dict[int, SignRecord]) -> Iterator[Pag
         for block in Block.objects.filter(these).order_by("pk"):
             blocks[block.pk], pages[block.page_id].blocks[block.box] = block.box, block.position
         _add_texts(pages, these)
-        for pk, glyph in _glyphs(these, signs, blocks, makers):
+        for pk, glyph in _glyphs(these, signs, blocks):
             while (first := next(iter(pages))) != pk:  # hand each page on once it is whole, to hold few glyphs
                 yield pages.pop(first)
             pages[pk].glyphs.append(glyph)
         yield from pages.values()
 
 
-def _makers(project: Project) -> dict[int, str]:
+def _makers(items: set[int]) -> dict[int, str]:
     """By item, the pseudonyms of the participants whose judgments count."""
-    counted = Judgment.objects.filter(item__campaign__project=project, standing=Judgment.Standing.COUNTED)
+    counted = Judgment.objects.filter(item__in=items, standing=Judgment.Standing.COUNTED)
     people = defaultdict(list)
-    for item, pseudonym in counted.order_by("pk").values_list("item", "participant__pseudonym").iterator():
+    for _, item, pseudonym in sorted(counted.values_list("pk", "item", "participant__pseudonym")):
         people[item].append(pseudonym)
     return {item: " ".join(pseudonyms) for item, pseudonyms in people.items()}
 
 
-def _glyphs(
-    of_pages: Q, signs: dict[int, SignRecord], blocks: dict[int, Box], makers: dict[int, str]
-) -> Iterator[tuple[int, GlyphRecord]]:
+def _glyphs(of_pages: Q, signs: dict[int, SignRecord], blocks: dict[int, Box]) -> Iterator[tuple[int, GlyphRecord]]:
     glyphs = Glyph.objects.filter(of_pages).annotate(
         now=FilteredRelation("outlines", condition=Q(outlines__current=True))
     )
     own = ("pk", "page", "block", "sign", "parts", "reading_order", "quality", "phonetic", "uncertain", "alternative")
     outline = ("geometry", "shape", "source", "maker", "certainty", "item", "created_by__username")
     values = glyphs.order_by("page", "pk").values_list(*own, "infix", *(f"now__{name}" for name in outline), named=True)
-    for row in values.iterator():
-        source, sign = row.now__source or "", signs[row.sign]
-        who = row.now__created_by__username if source == Outline.Source.RESEARCHER else makers.get(row.now__item)
-        yield (
-            row.page,
-            GlyphRecord(
-                sign.code,
-                shapely.from_wkt(row.now__geometry),
-                row.now__shape or "",
-                blocks.get(row.block),
-                row.reading_order,
-                row.quality,
-                shapely.from_wkt(row.parts) if row.parts else None,
-                sign.catalog,
-                row.phonetic,
-                row.uncertain,
-                row.alternative,
-                row.infix,
-                source,
-                row.now__maker or (f"{SOURCES[source]}: {who}" if who else str(SOURCES.get(source, ""))),
-                row.now__certainty,
-                row.pk,
-            ),
+    rows = values.iterator()
+    while batch := list(islice(rows, GLYPHS_AT_ONCE)):
+        makers = _makers({row.now__item for row in batch} - {None})
+        regions, marked = shapely.from_wkt(
+            np.array([(row.now__geometry, row.parts or None) for row in batch], object).T
         )
+        for row, region, parts in zip(batch, regions, marked, strict=True):
+            source, sign = row.now__source or "", signs[row.sign]
+            who = row.now__created_by__username if source == Outline.Source.RESEARCHER else makers.get(row.now__item)
+            yield (
+                row.page,
+                GlyphRecord(
+                    sign.code,
+                    region,
+                    row.now__shape or "",
+                    blocks.get(row.block),
+                    row.reading_order,
+                    row.quality,
+                    parts,
+                    sign.catalog,
+                    row.phonetic,
+                    row.uncertain,
+                    row.alternative,
+                    row.infix,
+                    source,
+                    row.now__maker or (f"{SOURCES[source]}: {who}" if who else str(SOURCES.get(source, ""))),
+                    row.now__certainty,
+                    row.pk,
+                ),
+            )
 
 
 def _add_texts(pages: dict[int, PageRecord], of_pages: Q) -> None:

@@ -1,6 +1,5 @@
 """What a writer is given: a project's pages, one at a time, and names that any file system takes."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -63,11 +62,9 @@ class Export:
             if glyph.region is not None:
                 yield glyph, glyph.region
 
-    def boxed(self, page: PageRecord) -> tuple[list[GlyphRecord], list[Region], list[Box]]:
-        """The outlined glyphs, their outlines, and the box round each."""
-        outlined, whole = list(self.outlined(page)), Box(0, 0, *page.size or (0, 0))
-        regions = [region for _, region in outlined]
-        return [glyph for glyph, _ in outlined], regions, [box_round(region, whole) for region in regions]
+    def boxed(self, page: PageRecord) -> Iterator[tuple[GlyphRecord, Region, Box]]:
+        whole = Box(0, 0, *page.size or (0, 0))
+        return ((glyph, region, box_round(region, whole)) for glyph, region in self.outlined(page))
 
     def sign_folders(self, folder: Path) -> dict[tuple[str, str], str]:
         """A folder's name for each sign. `signs.csv` says which is which, as not every code can be a name."""
@@ -81,13 +78,3 @@ class Export:
 def save_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the byte-order mark
         write_csv(file, header, rows)
-
-
-def save_picture(name: str, content: bytes) -> None:
-    """Makes its folder if need be. Without pathlib, which takes as long as writing a glyph's few bytes does."""
-    try:
-        with open(name, "wb") as file:  # noqa: PTH123
-            file.write(content)
-    except FileNotFoundError:
-        os.makedirs(name.rpartition("/")[0])  # noqa: PTH103
-        save_picture(name, content)

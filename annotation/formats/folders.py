@@ -1,21 +1,24 @@
 """Class folders: `SIGN/image`, with or without `train/` and `test/` above. Each image is one glyph."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 from PIL import Image
 
 from annotation.formats.details import KEYS, details_of
-from annotation.formats.exports import Export, save_csv, save_picture
+from annotation.formats.exports import Export, save_csv
 from annotation.formats.masks import pixels_in_each
+from annotation.formats.pictures import save_picture
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
 from annotation.geometry import Box
-from annotation.images import FORMATS, small_png
+from annotation.images import FORMATS
+from glyphlab.parallel import Crew
 
 NAME = "class folders"
 COLUMNS = ("page", *CITATION, "position", *KEYS, "link")
@@ -41,23 +44,32 @@ def write(export: Export, folder: Path, masked: bool = False) -> None:
     """`glyphs.csv` says where each picture is from. Masked ones are white outside the outline."""
     names = export.sign_folders(folder)
 
-    def rows() -> Iterator[list[Any]]:
+    def rows(crew: Crew) -> Iterator[list[Any]]:
         for page in export.pages():
-            data, whole, image = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), None
-            glyphs, regions, boxes = export.boxed(page)
-            masks = pixels_in_each(regions, boxes) if masked else repeat(None)
-            for glyph, box, inside in zip(glyphs, boxes, masks, strict=False):
-                within = f"{page.split}/{names[glyph.catalog, glyph.sign]}".lstrip("/")
+            data, whole, cuts = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), []
+            for glyph, region, box in export.boxed(page):
+                file = f"{page.split}/{names[glyph.catalog, glyph.sign]}/{glyph.number}.".lstrip("/")
                 if box == whole and (glyph.shape == "box" or not masked):
-                    file, content = f"{within}/{glyph.number}.{page.file.rpartition('.')[2]}", data
+                    file += page.file.rpartition(".")[2]
+                    save_picture(f"{folder}/{file}", data)
                 else:
-                    image = image or Image.open(io.BytesIO(data), formats=FORMATS)
-                    pixels = np.array(image.crop(box.corners))
-                    if inside is not None:
-                        pixels |= (~inside * np.uint8(255)).reshape(*inside.shape, *[1] * (pixels.ndim - 2))
-                    file, content = f"{within}/{glyph.number}.png", small_png(pixels)
-                save_picture(f"{folder}/{file}", content)
+                    file += "png"
+                    cuts.append((f"{folder}/{file}", box, region.wkb if masked else None))
                 details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}
                 yield [file, glyph.sign, *box, *map(details.get, COLUMNS)]
+            if cuts:
+                crew.do(_cut_out, data, *zip(*cuts, strict=True))
 
-    save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows())
+    with Crew() as crew:
+        save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows(crew))
+
+
+def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes | None]) -> None:
+    image = Image.open(io.BytesIO(page), formats=FORMATS)
+    masks = pixels_in_each(shapely.from_wkb(outlines), boxes) if outlines[0] else repeat(None)
+    for file, box, inside in zip(files, boxes, masks, strict=False):
+        pixels = np.asarray(image.crop(box.corners))
+        if inside is not None:
+            outside = ~inside * np.uint8(255)
+            pixels = pixels | (np.dstack([outside] * 3) if pixels.ndim == 3 else outside)
+        save_picture(file, small_png(pixels))

@@ -4,32 +4,32 @@
 the size of its page, unless its name ends in `@LEFT,TOP`.
 """
 
-import io
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import shapely
 from PIL import Image
-from PIL.PngImagePlugin import putchunk
 
 from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
-from annotation.formats.exports import Export, save_picture
+from annotation.formats.exports import Export
 from annotation.formats.masks import pixels_in, pixels_in_each, trace
-from annotation.formats.records import Collection, GlyphRecord, PageRecord, SignRecord, text
+from annotation.formats.pictures import save_picture, small_png
+from annotation.formats.records import Collection, GlyphRecord, Json, PageRecord, SignRecord, text
 from annotation.formats.shapes import from_wkt
 from annotation.formats.sources import Source, stem
 from annotation.formats.splits import side_named, side_of_file
 from annotation.geometry import Box, Region, to_wkt
-from annotation.images import admit, small_png
+from annotation.images import admit
 from glyphlab.errors import Refusal
+from glyphlab.parallel import Crew
 
 NAME = "ink masks"
 FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt|ground.?truth|ink)/", re.I)
 ENDING = re.compile(r"[_.-](mask|gt|ink)$", re.I)
-PNG_HEADER = 33  # bytes of the signature and the first chunk
 
 
 def masks_among(images: list[str]) -> list[str]:
@@ -98,15 +98,20 @@ def _draws(region: Region, pixels: np.ndarray, box: Box) -> bool:
 def write(export: Export, folder: Path) -> None:
     names = export.sign_folders(folder)
     (folder / "masks").mkdir()
-    for page in export.pages(folder, "images/"):
-        if page.ink:
-            (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
-        of_page, (glyphs, regions, boxes) = f"{folder}/masks/{stem(page.file)}", export.boxed(page)
-        for glyph, region, box, inside in zip(glyphs, regions, boxes, pixels_in_each(regions, boxes), strict=True):
-            comment = io.BytesIO()
-            # Pixels would blur a small glyph, so its exact outline goes along as a comment.
-            about = json.dumps(details_of(glyph, page, export.links) | {"outline": to_wkt(region)})
-            putchunk(comment, b"tEXt", b"glyphlab\0" + about.encode())
-            png = small_png(~inside)
-            name = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
-            save_picture(name, png[:PNG_HEADER] + comment.getvalue() + png[PNG_HEADER:])
+    with Crew() as crew:
+        for page in export.pages(folder, "images/"):
+            if page.ink:
+                (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
+            of_page, masks = f"{folder}/masks/{stem(page.file)}", []
+            for glyph, region, box in export.boxed(page):
+                file = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
+                masks.append((file, box, region.wkb, details_of(glyph, page, export.links)))
+            if masks:
+                crew.do(_paint, *zip(*masks, strict=True))
+
+
+def _paint(files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes], details: Sequence[Json]) -> None:
+    regions = shapely.from_wkb(outlines)
+    for file, region, about, inside in zip(files, regions, details, pixels_in_each(regions, boxes), strict=True):
+        # Pixels would blur a small glyph, so its exact outline goes along as a comment.
+        save_picture(file, small_png(~inside, json.dumps(about | {"outline": to_wkt(region)}).encode()))

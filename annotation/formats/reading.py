@@ -1,6 +1,5 @@
 """Finding out what a source holds."""
 
-import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +20,7 @@ from annotation.formats import (
 )
 from annotation.formats.documents import Document, parse_json, parse_xml
 from annotation.formats.records import UNLABELLED, Collection, PageRecord, SignRecord
-from annotation.formats.sources import Source
+from annotation.formats.sources import Source, naturally
 from annotation.formats.splits import side_of_file
 from annotation.images import SUFFIXES
 from glyphlab import tables
@@ -43,7 +42,7 @@ def read_collection(source: Source, folders_are_signs: bool = True) -> Collectio
     collection.signs += signs.values()
 
     named = {page.file for page in collection.pages}
-    images = sorted((name for name in source.with_suffix(*SUFFIXES) if name not in named), key=_naturally)
+    images = sorted((name for name in source.with_suffix(*SUFFIXES) if name not in named), key=naturally)
     if not formats and (masks := ink_masks.masks_among(images)):
         ink_masks.read(source, masks, signs, collection)
         formats[ink_masks.NAME] = None
@@ -98,11 +97,6 @@ def _read_table(document: Document, data: bytes, signs: dict[str, SignRecord]) -
         document.collection.notes.append(f"{document.name} says where the pictures were cut from, and is not read.")
         return ""
     raise Refusal("it is not a VIA table. Catalogs and transcriptions are imported under Signs and Pages")
-
-
-def _naturally(name: str) -> str:
-    """So that page 2 comes before page 10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
 
 
 def _name_the_rest(source: Source, collection: Collection) -> None:

@@ -95,6 +95,11 @@ def stem(name: str) -> str:
     return base.rpartition(".")[0] if base.lower().endswith((*SUFFIXES, ".jp2", ".json", ".xml")) else base
 
 
+def naturally(name: str) -> str:
+    """So that page 2 comes before page 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
+
+
 def _plain(name: str) -> str:
     """As Label Studio and other sites built on Django rename an upload."""
     return re.sub(r"[^-\w.]", "", name.strip().replace(" ", "_")).casefold()

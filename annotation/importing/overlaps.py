@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from annotation.formats.records import TextRecord
-from annotation.geometry import Region
+from annotation.geometry import Region, box_ious
 from annotation.models import Page, TextLine, TextRegion
 from glyphlab.models import Project
 
@@ -38,7 +38,5 @@ class TextPlaces:
         return replace(record, lines=lines) if lines else None
 
     def _taken(self, page: Page, shape: Region) -> bool:
-        boxes, box = shapely.bounds(np.array(self.shapes[page.digest], object)), np.array(shape.bounds)
-        shared = (np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])).clip(0).prod(axis=1)
-        both = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + (box[2:] - box[:2]).prod()
-        return bool((shared > SAME_PLACE * (both - shared)).any())
+        boxes = shapely.bounds(np.array(self.shapes[page.digest], object))
+        return bool((box_ious(boxes, shape.bounds) > SAME_PLACE).any())

@@ -1,10 +1,9 @@
 """The quick half of an import: one transaction that writes all the rows."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django.db import IntegrityError, connection, transaction
-from django.db.models import Max, Model
+from django.db.models import Max
 from django.utils import timezone
 
 from annotation.catalogs import catalog_named
@@ -12,6 +11,7 @@ from annotation.formats.records import CITATION, SignRecord, one_line
 from annotation.geometry import Box, to_wkt
 from annotation.importing.intake import MAX_CODE, Intake
 from annotation.models import Block, Glyph, Outline, Page, Sign, TextLine, TextRegion
+from glyphlab.bulk import insert_rows
 from glyphlab.errors import Refusal
 from glyphlab.models import Project
 
@@ -42,18 +42,9 @@ def save(intake: Intake, catalog: str) -> None:
         raise Refusal("Another import added some of the same pages meanwhile. Import this again.") from error
 
 
-def _insert(model: type[Model], fields: Sequence[str], rows: Any) -> None:
-    """`bulk_create` takes ten times as long, and on SQLite every participant would wait for it."""
-    table, *columns = map(connection.ops.quote_name, [model._meta.db_table, *fields])
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(fields))})", rows
-        )
-
-
 def _save_pages(intake: Intake) -> None:
     plain = [field.attname for field in Page._meta.concrete_fields if field.name not in ("id", "canvas")]
-    _insert(Page, plain, ([getattr(page, name) for name in plain] for page in intake.new_pages))
+    insert_rows(Page, plain, ([getattr(page, name) for name in plain] for page in intake.new_pages))
     for digest, pk in intake.project.pages.values_list("digest", "pk"):
         if page := intake.pages.get(digest):
             page.pk = pk
@@ -81,13 +72,13 @@ def _save_blocks(intake: Intake) -> dict[tuple[int, Box | None], int]:
     there = saved()
     places = ((intake.pages[digest].pk, box, position) for (digest, box), position in intake.blocks.items())
     rows = ((page, *box, position) for page, box, position in places if (page, box) not in there)
-    _insert(Block, ["page_id", *Box._fields, "position"], rows)
+    insert_rows(Block, ["page_id", *Box._fields, "position"], rows)
     return saved()
 
 
 def _save_glyphs(intake: Intake, signs: dict[tuple[str, str], int], blocks: dict[tuple[int, Box | None], int]) -> None:
     last = Glyph.objects.aggregate(last=Max("pk", default=0))["last"]
-    _insert(
+    insert_rows(
         Glyph,
         ["page_id", "block_id", "sign_id", "fingerprint", "parts", *GLYPH_FACTS],
         (
@@ -104,7 +95,7 @@ def _save_glyphs(intake: Intake, signs: dict[tuple[str, str], int], blocks: dict
     )
     keys = dict(Glyph.objects.filter(pk__gt=last, page__project=intake.project).values_list("fingerprint", "pk"))
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    _insert(
+    insert_rows(
         Outline,
         ["glyph_id", "current", "geometry", "shape", "source", "maker", "certainty", "created_at"],
         (
@@ -132,7 +123,7 @@ def _save_texts(intake: Intake) -> None:
         last_order[page.pk] = last_order.get(page.pk, 0) + 1
         words = {"name": record.name, "kind": record.kind, "text": record.text, "fingerprint": fingerprint}
         region = regions.create(page_id=page.pk, order=last_order[page.pk], geometry=to_wkt(record.region), **words)
-        _insert(
+        insert_rows(
             TextLine,
             ["region_id", "order", "name", "geometry", "baseline", "text"],
             (

@@ -23,10 +23,10 @@ from annotation.outlining.presets import PRESETS
 from annotation.variants import MAX_VARIANTS, derive_variants
 from crowd.campaigns import add_items
 from crowd.kinds import Json
-from crowd.models import Campaign
 from glyphlab import files
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
+from glyphlab.jobs.running import finished
 from glyphlab.models import Job
 from glyphlab.progress import Progress, part, tracked
 
@@ -70,7 +70,7 @@ def build_campaign(progress: Progress, catalog: int, plan: dict[str, Any]) -> Js
             **preset.settings,
         )
         add_items(campaign, items)
-    return {"campaign": campaign.pk, "url": Campaign.objects.get(pk=campaign.pk).get_absolute_url()}
+        return finished({"campaign": campaign.pk, "url": campaign.get_absolute_url()})
 
 
 def _by_block(questions: list[tuple[Glyph, Json]]) -> list[tuple[int, Json]]:

@@ -6,6 +6,7 @@ from random import Random
 import shapely
 from django.db import transaction
 
+from annotation.cutting import outline_glyph
 from annotation.geometry import Box, clip, to_wkt
 from annotation.models import Glyph, Outline, Variant
 from crowd.kinds import Json
@@ -78,9 +79,7 @@ def draw_question(item: Item, truth: list[Json], role: str, user: User) -> None:
     for right in truth:
         outlines = Outline.objects.filter(glyph=(glyph := _glyphs(item)[right["target"]]), current=True)
         if not outlines.exclude(shape=Outline.Shape.BOX).exists():
-            outlines.update(current=False)
-            source = Outline.Source.RESEARCHER
-            Outline.objects.create(glyph_id=glyph, geometry=right["outline"], source=source, created_by=user)
+            outline_glyph(Glyph(pk=glyph), shapely.from_wkt(right["outline"]), user)
 
 
 def right_answers(outlines: list[str | None]) -> list[Json]:

@@ -3,14 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from django.db.models import F, Max, QuerySet
+from django.urls import reverse
 
 from annotation.models import Outline
 from annotation.outlining.questions import disown
+from crowd.kinds import Json
 from crowd.locking import locked
 from crowd.models import Campaign, Item, Judgment
 from crowd.redundancy import AWAITING_REVIEW
 from glyphlab.errors import Refusal
+from glyphlab.jobs.steps import Step
 from glyphlab.models import User
+from glyphlab.progress import Progress, silent, tracked
+from glyphlab.templatetags.dashboard import counted
 
 BATCH = 200  # participants wait while a batch holds the campaign's lock
 
@@ -22,19 +27,38 @@ def review_queue(campaign: Campaign, states: Sequence[str] = AWAITING_REVIEW) ->
 
 def accept(campaign: Campaign, item_ids: Sequence[int], user: User | None) -> int:
     """Make each item's consensus its glyphs' current outline. Returns how many had one to accept."""
+    return _accept(campaign, review_queue(campaign, [*AWAITING_REVIEW, Item.State.REJECTED]), item_ids, user, silent)
+
+
+def agreed_items(campaign: Campaign, least_certainty: float) -> QuerySet[Item]:
+    return review_queue(campaign, [Item.State.AGREED]).filter(certainty__gte=least_certainty, flag="")
+
+
+def acceptance(campaign: Campaign, least_certainty: float, user: User) -> Step:
+    sure = agreed_items(campaign, least_certainty)
+    arguments = {"campaign": campaign.pk, "least_certainty": least_certainty, "user": user.pk}
+    title = f"Accept the outlines of “{campaign}” that agree at {least_certainty:g} or more"
+    return Step(campaign.project, title, accept_agreed, arguments, sure[2 * BATCH :].exists())
+
+
+def accept_agreed(progress: Progress, campaign: int, least_certainty: float, user: int) -> Json:
+    row, accepter = Campaign.objects.get(pk=campaign), User.objects.filter(pk=user).first()
+    sure = agreed_items(row, least_certainty)
+    accepted = _accept(row, sure, sorted(sure.values_list("pk", flat=True)), accepter, progress)
+    url = reverse("annotation:review", args=[row.project.slug, campaign])
+    return {"accepted": accepted, "url": url, "message": f"Accepted {counted(accepted, 'item')}."}
+
+
+def _accept(
+    campaign: Campaign, among: QuerySet[Item], keys: Sequence[int], user: User | None, progress: Progress
+) -> int:
     accepted = 0
-    for start in range(0, len(item_ids), BATCH):
+    for start in tracked(range(0, len(keys), BATCH), progress, "Accepting"):
         with locked(campaign.pk):
-            undecided = review_queue(campaign, [*AWAITING_REVIEW, Item.State.REJECTED])
-            items = [item for item in undecided.filter(pk__in=item_ids[start : start + BATCH]) if _has_outline(item)]
+            items = [item for item in among.filter(pk__in=keys[start : start + BATCH]) if _has_outline(item)]
             _adopt(items, user)
             accepted += len(items)
     return accepted
-
-
-def accept_agreed(campaign: Campaign, least_certainty: float, user: User | None) -> int:
-    sure = review_queue(campaign, [Item.State.AGREED]).filter(certainty__gte=least_certainty, flag="")
-    return accept(campaign, list(sure.values_list("pk", flat=True)), user)
 
 
 def pick(item: Item, judgment: Judgment, user: User) -> None:

@@ -26,6 +26,7 @@ from glyphlab.keys import keys_in
 from glyphlab.models import Project
 from glyphlab.paging import page_of
 from glyphlab.templatetags.dashboard import counted
+from glyphlab.views.jobs import take_step
 
 collection_view = campaign_view_for(KIND)
 
@@ -59,9 +60,7 @@ def queue(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         ticked = keys_in(request.POST.getlist("item"))
         match request.POST.get("action"):
             case "validated":
-                messages.success(
-                    request, f"Accepted {counted(review.accept_validated(campaign, request.user), 'item')}."
-                )
+                return take_step(request, review.acceptance(campaign, request.user))
             case "accept":
                 messages.success(request, f"Accepted {counted(review.accept(campaign, ticked, request.user), 'item')}.")
             case "reject":

@@ -19,6 +19,7 @@ from glyphlab.errors import Refusal
 from glyphlab.keys import key_of, keys_in
 from glyphlab.paging import page_of
 from glyphlab.templatetags.dashboard import counted
+from glyphlab.views.jobs import take_step
 
 LISTS = {"waiting": AWAITING_REVIEW, "accepted": [Item.State.ACCEPTED], "rejected": [Item.State.REJECTED]}
 
@@ -29,9 +30,7 @@ def queue(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         request.POST if "least" in request.POST else None, initial={"least": campaign.options["agreement"]}
     )
     if form.is_valid():
-        accepted = review.accept_agreed(campaign, form.cleaned_data["least"], request.user)
-        messages.success(request, f"Accepted {counted(accepted, 'item')}.")
-        return redirect(request.path)
+        return take_step(request, review.acceptance(campaign, form.cleaned_data["least"], request.user))
     if request.method == "POST" and not form.is_bound:
         chosen = keys_in(request.POST.getlist("item"))
         if not chosen:

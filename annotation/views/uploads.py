@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotation.downloads import export_file
-from annotation.exporting import exports_of, plan_export, require_sight
+from annotation.exporting.jobs import exports_of, plan_export, require_sight
 from annotation.forms import ConfirmForm, ExportForm, ImportForm
 from annotation.importing import jobs
 from glyphlab.access import MemberRequest, project_view, site_of

@@ -22,6 +22,7 @@ from annotation.transcribing import quoted, transcription_of
 from annotation.views.pages import neighbours, scan_of
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
+from glyphlab.forms import require_valid
 from glyphlab.models import Project, User
 
 
@@ -85,8 +86,7 @@ def _act(request: MemberRequest, page: Page, catalog: Catalog, mode: str) -> Htt
     if not (action := ACTIONS.get((mode, request.POST.get("action", "")))):
         raise Http404
     try:
-        if not form.is_valid():
-            raise Refusal(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
+        require_valid(form)
         signs = catalog.signs.count()
         reply = action(page, catalog, request.user, form.cleaned_data)
         if catalog.signs.count() != signs or form.cleaned_data["variant"]:

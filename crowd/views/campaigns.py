@@ -14,11 +14,12 @@ from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Message
 from crowd.pay import reserve
 from crowd.progress import effort, item_counts, latest_participants
-from crowd.questions import questions_of
+from crowd.questions import graded_again, questions_of
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
 from glyphlab.access import MemberRequest, require_editor, site_of
 from glyphlab.errors import Refusal
+from glyphlab.views.jobs import take_step
 
 
 @campaign_view
@@ -60,12 +61,9 @@ def act(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         case "close":
             campaigns.close(campaign)
         case "clone":
-            campaign = campaigns.clone(campaign)
-            messages.success(request, "This is the copy. It has the same items and test questions, and no answers.")
+            return take_step(request, campaigns.cloning(campaign))
         case "delete":
-            deleting.delete_campaign(campaign, request.user)
-            messages.success(request, f"“{campaign}” is deleted.")
-            return redirect(kind_of(campaign).list_url, request.project.slug)
+            return take_step(request, deleting.deletion(campaign, request.user))
         case _:
             raise Http404
     return redirect(campaign)
@@ -91,7 +89,7 @@ def edit(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 def withdraw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     if question := questions_of(campaign).filter(pk=item).first():
         deleting.withdraw(question)
-        messages.success(request, "The test question is withdrawn, and everyone has been graded without it.")
+        messages.success(request, f"The test question is withdrawn. {graded_again(campaign)}")
     return redirect(reverse(kind_of(campaign).tests_url, args=[request.project.slug, campaign.pk]))
 
 

@@ -23,6 +23,7 @@ from glyphlab.access import may_edit
 from glyphlab.api.inputs import Fields, form_data, schema_of
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
+from glyphlab.jobs.steps import Step
 from glyphlab.models import Job, Project, User
 from glyphlab.paging import KeysFirst
 from glyphlab.projects import projects_of
@@ -36,6 +37,9 @@ FILE = "file"  # as `gives`, for a download
 loaders: dict[str, Callable[..., Any]] = {}
 _methods: dict[str, dict[str, Handler]] = defaultdict(dict)
 _Error = inline_serializer("Error", {"detail": serializers.CharField()})
+_PREFER = OpenApiParameter(
+    "Prefer", str, OpenApiParameter.HEADER, enum=["respond-async"], description="Answer with a job if the work is large"
+)
 
 
 class Paging(pagination.PageNumberPagination):
@@ -75,16 +79,29 @@ class Call:
         if self.request.auth.read_only:
             raise PermissionDenied("This token may only read.")
 
+    def take(self, step: Step, answer: Callable[[dict[str, Any]], Any] = lambda result: None) -> Any:
+        """`answer` makes the reply from the step's result. A caller who would rather poll gets a large one's job."""
+        if step.large and "respond-async" in self.request.headers.get("Prefer", ""):
+            return Response(JobShape(step.queue()).data, 202)
+        return answer(step.run())
+
     def query(self, name: str) -> str:
         return self.request.query_params.get(name, "").replace("\0", "")[:200]
 
 
 def endpoint(
-    route: str, takes: Any = None, gives: Any = None, filters: str = "", for_viewers: bool = False, many: bool = False
+    route: str,
+    takes: Any = None,
+    gives: Any = None,
+    filters: str = "",
+    for_viewers: bool = False,
+    many: bool = False,
+    or_job: bool = False,
 ) -> Callable[[Handler], Handler]:
     """`route` is a method and a path within a project, or from the API's root if it starts with a slash.
 
     `takes` is a form or its fields. A Job that the function returns is sent to a worker, and `many` rows are paged.
+    `or_job` is for one that uses `Call.take`.
     """
     method, _, place = route.partition(" ")
     fields = dict(getattr(takes, "base_fields", takes) or {})
@@ -115,9 +132,10 @@ def endpoint(
             summary=summary or handler.__name__.replace("_", " ").capitalize(),
             description=description,
             tags=[re.split("[/.]", place.lstrip("/"))[0] or "projects"],
-            parameters=[OpenApiParameter(name, str) for name in filters.split()],
+            parameters=[OpenApiParameter(name, str) for name in filters.split()] + [_PREFER] * or_job,
             request=dict.fromkeys(media, schema_of(fields, method == "PATCH")) if fields else None,
             responses={(status, "*/*") if gives == FILE else status: answer}
+            | ({202: JobShape} if or_job else {})
             | dict.fromkeys([400, 401, 403, 404] + [409] * ("confirm" in filters), _Error),
         )(respond)
         return handler

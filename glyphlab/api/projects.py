@@ -51,11 +51,11 @@ def change_project(call: Call) -> Project:
     return call.form(partial(ProjectForm, instance=call.project)).save()
 
 
-@endpoint("DELETE ", filters="confirm")
-def delete_project(call: Call) -> None:
+@endpoint("DELETE ", filters="confirm", or_job=True)
+def delete_project(call: Call) -> Any:
     """Delete the project
     It answers 409 with what would go, until `confirm` is `true`."""
-    deleting.delete_project(call.project, call.user)
+    return call.take(deleting.deletion(call.project, call.user))
 
 
 @endpoint("GET trail/", gives=shape(AuditEntry, "id created_at who way what"), many=True, filters="search")

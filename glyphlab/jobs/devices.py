@@ -1,9 +1,10 @@
 """What a worker computes on, and which of the broker's queues that gives it."""
 
-import os
 import shutil
 import subprocess
 import sys
+
+from glyphlab.cores import core_count
 
 _ASK_TORCH = "import torch; print(torch.cuda.get_device_name() if torch.cuda.is_available() else '')"
 
@@ -17,7 +18,7 @@ def gpu_name() -> str:
 
 
 def cpu_name() -> str:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    cores = core_count()
     return f"CPU, {cores} {'core' if cores == 1 else 'cores'}"
 
 

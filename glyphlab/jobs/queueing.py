@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from kombu.exceptions import KombuError
 
+from glyphlab.errors import Refusal
 from glyphlab.jobs.devices import gpu_queue
 from glyphlab.models import Job, Project, Worker
 
@@ -14,6 +15,7 @@ logger = logging.getLogger(__name__)
 
 # A request that waited for a broker that is down would keep a web thread from participants.
 IMPATIENT = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
+must_finish: set[str] = set()  # jobs' functions, which an app adds
 
 
 def create_job(project: Project, title: str, function: str, /, queue: str = Job.Queue.SHORT, **arguments: Any) -> Job:
@@ -41,6 +43,8 @@ def send(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
+    if job.active and job.function in must_finish:
+        raise Refusal(f"“{job.title}” cannot be cancelled. It completes a change that is saved already.")
     row = Job.objects.filter(pk=job.pk)
     row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, touched_at=timezone.now())
     row.filter(state=Job.State.RUNNING).update(cancel_requested=True)

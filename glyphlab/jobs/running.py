@@ -6,6 +6,7 @@ Times are the database's, so that a worker whose clock is wrong is not taken for
 import errno
 import logging
 import threading
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import Error, connection
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 1
 MAX_ATTEMPTS = 3
 WORKER_VANISHED = f"Its worker vanished {MAX_ATTEMPTS} times."
+_executing: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
 class Cancelled(Exception):
@@ -49,6 +51,17 @@ def end(job: Job, state: str, message: str = "", **fields: Any) -> None:
     patiently(lambda: held(job).update(state=state, message=message, touched_at=Now(), **fields))
 
 
+def finished(result: dict[str, Any]) -> dict[str, Any]:
+    """For the end of the transaction that saves a job's work, so that its work and its end are kept or lost together.
+
+    Otherwise a job that was cut off between the two would run again, and make a second dataset or campaign.
+    """
+    done = {"state": Job.State.DONE, "message": "", "fraction": 1, "result": result, "touched_at": Now()}
+    if (job := _executing.get()) and not held(job).update(**done):
+        raise Cancelled  # another attempt has it now
+    return result
+
+
 def give_back(running: QuerySet[Job], reason: str) -> None:
     """Queue interrupted jobs again. Those that have had all their attempts fail, with this reason."""
     running.filter(cancel_requested=True).update(state=Job.State.CANCELLED, message="")
@@ -60,6 +73,7 @@ def execute(job: Job, progress: Progress = silent, *, may_repeat: bool = False) 
     """Run a claimed job to one of its ends, or back into the queue if it loses the database and `may_repeat`."""
     heart = Heart(job, progress)
     heart.start()
+    earlier = _executing.set(job)
     try:
         result = import_string(job.function)(heart.report, **job.arguments)
         end(job, Job.State.DONE, fraction=1, result=result or {})
@@ -78,6 +92,7 @@ def execute(job: Job, progress: Progress = silent, *, may_repeat: bool = False) 
         else:
             end(job, Job.State.FAILED, reason)
     finally:
+        _executing.reset(earlier)
         heart.stopped.set()
         heart.join()
 

@@ -1,9 +1,13 @@
+from typing import Any
+
+from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, go_back, project_view
 from glyphlab.jobs import queueing
+from glyphlab.jobs.steps import Step
 from glyphlab.models import Project, Worker
 from glyphlab.paging import page_of
 
@@ -18,9 +22,19 @@ def jobs(request: MemberRequest, project: Project) -> HttpResponse:
 def job(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     """Shows progress, then leads on to what the job made."""
     job = get_object_or_404(project.jobs, pk=pk)
-    if url := job.result.get("url"):
-        return redirect(url)
-    return render(request, "glyphlab/job.html", {"job": job})
+    return (
+        _lead_on(request, job.result) if job.result.get("url") else render(request, "glyphlab/job.html", {"job": job})
+    )
+
+
+def take_step(request: MemberRequest, step: Step) -> HttpResponse:
+    return redirect(step.queue()) if step.large else _lead_on(request, step.run())
+
+
+def _lead_on(request: MemberRequest, result: dict[str, Any]) -> HttpResponse:
+    if message := result.get("message"):
+        messages.success(request, message)
+    return redirect(result["url"])
 
 
 @project_view

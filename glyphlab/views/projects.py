@@ -6,12 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from glyphlab.access import MemberRequest, project_view
-from glyphlab.deleting import delete_project
+from glyphlab.deleting import deletion
 from glyphlab.forms import ProjectForm
 from glyphlab.members import is_owner
 from glyphlab.models import Job, Project
 from glyphlab.projects import create_project, projects_of
 from glyphlab.stages import standings
+from glyphlab.views.jobs import take_step
 
 
 @login_required
@@ -40,8 +41,10 @@ def home(request: MemberRequest, project: Project) -> HttpResponse:
 @project_view
 def edit(request: MemberRequest, project: Project) -> HttpResponse:
     if "delete" in request.POST:
-        delete_project(project, request.user)
-        messages.success(request, f"“{project}” is deleted.")
+        if not (step := deletion(project, request.user)).large:
+            return take_step(request, step)
+        step.queue()  # its job goes with it, so there is no page on which to follow that
+        messages.success(request, f"“{project}” is being deleted. It leaves this list when that is done.")
         return redirect("projects")
     form = ProjectForm(request.POST or None, instance=copy(project))  # a name that is refused must not head the page
     if form.is_valid():

@@ -8,7 +8,9 @@ from pathlib import PurePosixPath
 
 import pytest
 from defusedxml import ElementTree
-from django.db import transaction
+from django.core.files.storage import default_storage
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, transaction
 from django.test import Client
 
 from annotation.exporting import FORMATS
@@ -16,6 +18,7 @@ from crowd.models import Item
 from glyphlab.members import issue_token
 from glyphlab.models import User
 from tests.access import world as planted
+from tests.access.fuzzing import fuzz
 from tests.access.walking import LINES, all_routes, attempt
 from tests.access.world import World, account
 from tests.support.study import Visitor
@@ -260,3 +263,14 @@ def test_nothing_that_a_rater_gets_tells_which_model_made_a_heatmap(world):
             shapes.add(tuple(shown))
             firsts |= set() if lease.item.truth else {lease.secret["sides"][0]}
     assert (len(firsts), len(shapes), len(headers)) == (2, 1, 1)
+
+
+def test_schemathesis_finds_no_server_error(world, monkeypatch):
+    for signal in (request_started, request_finished):  # they would close the test's connection
+        monkeypatch.setattr(signal, "receivers", [r for r in signal.receivers if r[1]() is not close_old_connections])
+        signal.sender_receivers_cache.clear()
+    monkeypatch.setattr(default_storage, "delete", lambda name: None)  # the rows come back, so their files must stay
+    statuses = fuzz(world, issue_token(world.project, User.objects.get(username=f"{OURS}-owner"), "Fuzz"))
+    assert {200, 202, 204, 400, 409} <= set().union(*statuses.values())
+    never_found = {label.rpartition("}/")[2] for label, got in statuses.items() if got == {404}}
+    assert never_found <= {"datasets/enhanced.png"}  # whose page is named in the query

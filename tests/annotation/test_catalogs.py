@@ -53,9 +53,10 @@ def add_catalog(post):
         ("a.csv", as_text(ROWS, "\t").encode("utf-16")),
         ("a.csv", as_text(ROWS, ";").encode("cp1252")),
         ("a.csv", as_text([["My signs, 2027"], [], [" SIGN", "Name "], ["", ""], *ROWS[1:], []], ";").encode()),
+        ("a.csv", f"```csv\n{as_text(ROWS)}\n```\n".encode()),
         ("a.xlsx", as_xlsx([["My signs"], [], *ROWS])),
     ],
-    ids=["clean", "bom", "utf-16", "windows", "title", "xlsx"],
+    ids=["clean", "bom", "utf-16", "windows", "title", "fenced", "xlsx"],
 )
 def test_spreadsheets_as_people_save_them(add_catalog, name, content):
     add_catalog(name, content)

@@ -1,5 +1,6 @@
 """Each format's reader and writer."""
 
+import io
 import json
 import math
 from base64 import b64encode
@@ -7,6 +8,7 @@ from base64 import b64encode
 import numpy as np
 import pytest
 import shapely
+from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -16,6 +18,7 @@ from pycocotools.coco import COCO
 
 from annotation.formats import shapes
 from annotation.formats.masks import pixels_in, pixels_in_each, rows_of_runs, trace, unpack_counts
+from annotation.formats.pictures import small_png
 from annotation.geometry import Box, overlap
 from annotation.models import Glyph, Outline, Sign, TextLine
 from annotation.outlines import current_outlines
@@ -258,3 +261,26 @@ def test_pixels_are_those_whose_centres_lie_inside(points):
     boxes = [Box(0, 0, 5, 3), Box(2, 1, 12, 9), Box(0, 0, 1100, 1000), Box(4, 4, 2, 7)]
     for box, inside in zip(boxes, pixels_in_each([region] * 4, boxes), strict=True):
         assert np.array_equal(inside, pixels_in(region, box))
+
+
+@given(arrays(st.sampled_from([bool, np.uint8]), st.tuples(st.integers(1, 9), st.integers(1, 19))), st.booleans())
+def test_pillow_reads_our_small_pngs_back(pixels, in_colour):
+    pixels = np.dstack([pixels, ~pixels, pixels // 2]) if in_colour and pixels.dtype != bool else pixels
+    image = Image.open(io.BytesIO(small_png(pixels, b"a comment")))
+    assert np.array_equal(image, pixels) and image.info["glyphlab"] == "a comment"
+
+
+@pytest.mark.parametrize("format", ["masks", "masked-folders"])
+def test_an_export_is_the_same_from_several_processes(awkward, format, tmp_path, monkeypatch):
+    def exported(name):
+        call_command("export", project="study", format=format, out=tmp_path / name)
+        return {
+            path.relative_to(tmp_path / name): path.read_bytes()
+            for path in (tmp_path / name).rglob("*")
+            if path.is_file()
+        }
+
+    alone = exported("alone")
+    monkeypatch.setattr("glyphlab.parallel.SECONDS_ALONE", 0)
+    monkeypatch.setattr("glyphlab.parallel.core_count", lambda: 2)
+    assert exported("together") == alone and any(path.suffix == ".png" for path in alone)

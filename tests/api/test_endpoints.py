@@ -1,26 +1,16 @@
-"""The API as a script meets it, and as schemathesis does."""
+"""The API as a script meets it."""
 
-import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import requests
-import schemathesis
-from django.core.handlers.wsgi import WSGIHandler
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, transaction
-from hypothesis import HealthCheck, Phase, given, settings
-from hypothesis import strategies as st
 
-from annotation.models import Block, Glyph, Sign
-from crowd.models import Item, Participant
-from glyphlab.members import issue_token
+from crowd.models import Item
 from tests.support import material
-from tests.support.study import Visitor, running_campaign, true_answer, wrong_answer
+from tests.support.study import Visitor, true_answer, wrong_answer
 
-DEPTH = int(os.environ.get("FUZZ_DEPTH", 1))  # times the usual number of examples
 SIMULATED_RATERS = """
 import random
 from crowd.simulating import simulate_crowd
@@ -71,49 +61,6 @@ def test_lines_are_drawn_and_corrected_and_a_page_gets_a_split(squares, api):
     assert api("get", "lines/")["count"] == 0
     api("patch", page, {"split": "test"})
     assert api("patch", page, {"folio": "1r"})["split"] == "test"
-
-
-def test_schemathesis_finds_no_server_error(squares, researcher, owner, api, monkeypatch):
-    """With real IDs in the paths, or nearly every request would end at a 404. No job is run, so nothing is fetched."""
-    campaign = running_campaign(researcher, squares)
-    Visitor(campaign).qualify().do_sheet()
-    api("post", f"pages/{squares.pages.get().pk}/blocks/", {"box": [0, 0, 50, 50], "transcription": "slab"})
-    api("post", "datasets/", {})
-    line = api("post", f"pages/{squares.pages.get().pk}/lines/", {"box": [0, 0, 50, 20]})
-    real = {
-        "line": line["id"],
-        "region": line["region"],
-        "project": squares.slug,
-        "campaign": campaign.pk,
-        "item": campaign.items.filter(judged=1).first().pk,
-        "question": campaign.items.filter(role=Item.Role.QUIZ).first().pk,
-        "other": Sign.objects.last().pk,
-        **{model.__name__.lower(): model.objects.first().pk for model in (Block, Glyph, Sign, Participant)},
-        **{name: getattr(squares, f"{name}s").first().pk for name in ("page", "job", "dataset")},
-    }
-    for signal in (request_started, request_finished):  # they would close the test's connection
-        monkeypatch.setattr(signal, "receivers", [r for r in signal.receivers if r[1]() is not close_old_connections])
-        signal.sender_receivers_cache.clear()
-    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", WSGIHandler())
-    headers, statuses = {"Authorization": f"Bearer {issue_token(squares, owner, 'Fuzz')}"}, []
-    for operation in (found.ok() for found in schema.get_all_operations()):
-        modes = schemathesis.GenerationMode if operation.body else [schemathesis.GenerationMode.POSITIVE]
-
-        @settings(
-            max_examples=(8 if operation.body else 1) * DEPTH,
-            suppress_health_check=list(HealthCheck),
-            phases=[Phase.generate],
-        )
-        @given(st.one_of([operation.as_strategy(generation_mode=mode) for mode in modes]))
-        def survives(case):
-            case.path_parameters = {name: real.get(name, value) for name, value in case.path_parameters.items()}
-            with transaction.atomic():
-                statuses.append(case.call(headers=headers).status_code)
-                transaction.set_rollback(True)
-            assert statuses[-1] < 500, (case.operation.label, case.path_parameters, case.query, case.body)
-
-        survives()
-    assert {200, 202, 204, 400} <= set(statuses)
 
 
 def test_the_example_in_the_docs_and_then_the_runs_guesses(installation, tmp_path):

@@ -79,3 +79,12 @@ def test_a_token_makes_another_unless_it_may_only_read(api, project):
     assert (second["name"], second["read_only"]) == ("Reader", True)
     assert reader.post(url, {"name": "More"}).status_code == 403
     assert reader.delete(f"{url}{first['id']}/").status_code == 403
+
+
+def test_a_viewer_may_leave_through_the_api_but_remove_nobody_else(join, page, project):
+    viewer = join("viewer")
+    api, url = api_of(viewer, page), f"/api/v1/projects/{project.slug}/members/"
+    own, owner = (Membership.objects.get(role=role).pk for role in ("viewer", "owner"))
+    assert api.delete(f"{url}{owner}/").status_code == 403
+    assert api_of(viewer, page, read_only="on").delete(f"{url}{own}/").status_code == 403
+    assert (api.delete(f"{url}{own}/").status_code, api.get(url).status_code) == (204, 401)

@@ -13,6 +13,7 @@ from glyphlab.jobs import supervising, sweeping
 from glyphlab.jobs.queueing import cancel, create_job
 from glyphlab.jobs.running import claim, end, execute, run_here
 from glyphlab.models import Job, Worker
+from training.datasets import Selection, plan_dataset
 
 
 @pytest.fixture
@@ -121,3 +122,23 @@ def test_a_worker_vouches_for_a_job_that_is_too_starved_to_beat(job, monkeypatch
     supervising.supervise(job.pk)
     job.refresh_from_db()
     assert (job.state, job.message) == ("failed", "The job's process ended with status 3.")
+
+
+def test_a_job_that_is_cut_off_once_its_work_is_saved_does_not_run_again(squares, monkeypatch):
+    job = plan_dataset(squares, "Once", Selection())
+    monkeypatch.setattr("glyphlab.jobs.running.end", lambda *arguments, **fields: None)
+    execute(claim(job.pk))
+    fall_silent()
+    sweeping.sweep_jobs()
+    job.refresh_from_db()
+    assert (job.state, job.result["dataset"]) == ("done", squares.datasets.get().pk)
+
+
+def test_an_attempt_that_was_given_up_for_dead_saves_nothing(squares):
+    late = claim(plan_dataset(squares, "Once", Selection()).pk)
+    fall_silent()
+    sweeping.sweep_jobs()
+    execute(late)
+    assert not squares.datasets.exists()
+    execute(claim(late.pk))
+    assert squares.datasets.count() == 1

@@ -10,6 +10,7 @@ from annotation.crops import stored_image
 from annotation.images import resize_to, to_jpeg
 from glyphlab import files
 from glyphlab.jobs.queueing import create_job
+from glyphlab.jobs.running import finished
 from glyphlab.models import Job, Project
 from glyphlab.progress import Progress, tracked
 from training.engine.samples import TRAIN
@@ -58,6 +59,11 @@ def freeze(progress: Progress, project: int, name: str, paragraph_lines: int, re
         with transaction.atomic():
             dataset.save()
             TextSample.objects.bulk_create(samples, 500)
+            return finished(_result(dataset))
+    return _result(dataset)
+
+
+def _result(dataset: Dataset) -> dict[str, Any]:
     return {"dataset": dataset.pk, "url": dataset.get_absolute_url()}
 
 

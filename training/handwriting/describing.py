@@ -21,12 +21,12 @@ def describe_problems(dataset: Dataset) -> list[str]:
     reasons: dict[str, list[str]] = defaultdict(list)
     for entry in dataset.left_out:
         reasons[entry["reason"]].append(entry["sample"])
-    return [f"Left out, with {reason}: {listed(names)}." for reason, names in reasons.items()] + [
-        f"No training sample has “{sign['code']}”, so it will count as an error in {listed(sign['samples'])}."
+    return [f"Left out, with {reason}: {first_few(names)}." for reason, names in reasons.items()] + [
+        f"No training sample has “{sign['code']}”, so it will count as an error in {first_few(sign['samples'])}."
         for sign in dataset.signs
         if not sign["train"]
     ]
 
 
-def listed(names: list[str], most: int = 20) -> str:
+def first_few(names: list[str], most: int = 20) -> str:
     return "; ".join(names[:most]) + (f"; and {len(names) - most:,} more" if len(names) > most else "")

@@ -21,7 +21,7 @@ from training.engine.handwriting.texts import (
     word_error_rate,
 )
 from training.engine.samples import TEST, TRAIN, VALIDATION
-from training.handwriting.describing import listed
+from training.handwriting.describing import first_few
 from training.handwriting.stored import ink_of_sample, recogniser_of
 from training.models import Run
 from training.recording import begin_record, keep_checkpoint, last_checkpoint
@@ -81,11 +81,11 @@ def _phase(row: Run, recogniser: Recogniser, loss: str, epochs: int, progress: P
         sides[sample.side].append(Passage(ink, sample.text))
     advice = "If the transcriptions are right, choose smaller cells or a greater line height."
     if len(left_out) > len(sides[TRAIN]):
-        raise Refusal(f"Most texts are too long for the output grid: {listed(left_out, 3)}. {advice}")
+        raise Refusal(f"Most texts are too long for the output grid: {first_few(left_out, 3)}. {advice}")
     for outcome, names in (("Left out", left_out), ("Sure to be misread", unreadable)):
         if (
             names
-            and (note := f"{outcome}, as too long for the output grid: {listed(names)}. {advice}") not in row.notes
+            and (note := f"{outcome}, as too long for the output grid: {first_few(names)}. {advice}") not in row.notes
         ):
             row.notes.append(note)
             row.save(update_fields=["notes"])

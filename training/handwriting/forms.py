@@ -6,11 +6,11 @@ from typing import Any
 
 from django import forms
 
-from glyphlab.forms import require_valid
+from glyphlab.forms import SectionedForm, require_valid, whole
 from training.engine.handwriting.recipes import CELL_SIDES, LOSSES, NETWORKS, TEXT_PRESETS, TextRecipe
 from training.engine.recipes import OPTIMISERS, SCHEDULES
 from training.handwriting.datasets import PARAGRAPH_LINES
-from training.recipe_fields import SectionedForm, choice, number, settings_from, whole
+from training.recipe_fields import choice, number, settings_from
 
 
 class TextDatasetForm(forms.Form):

@@ -1,12 +1,12 @@
 """Which lines and paragraphs a dataset of text holds, and on which side."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
 from django.db.models import Q, QuerySet
 
+from annotation.formats.sources import naturally
 from annotation.geometry import Region
 from annotation.models import Page, TextLine, TextRegion
 from annotation.text_lines import shape_of
@@ -67,13 +67,8 @@ def choose_text(project: Project, paragraph_lines: int) -> ChosenText:
     return chosen
 
 
-def _reading_order(region: TextRegion) -> tuple[list[str], int, int]:
-    """Page 10 comes after page 9."""
-    return (
-        [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", region.page.name)],
-        region.page_id,
-        region.order,
-    )
+def _reading_order(region: TextRegion) -> tuple[str, int, int]:
+    return naturally(region.page.name), region.page_id, region.order
 
 
 def _texts_of(regions: list[TextRegion]) -> Iterator[Text]:

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from annotation.crops import stored_image
-from annotation.exporting import export_of, keep_latest_zips, stored_zip, written_whole
+from annotation.exporting import export_of
+from annotation.exporting.destination import written_whole
+from annotation.exporting.jobs import keep_latest_zips, stored_zip
 from annotation.formats import page_xml, plain_text
 from annotation.formats.exports import Export, Names
 from annotation.formats.records import PageRecord, TextRecord
-from annotation.images import to_png
+from annotation.images import named_image, to_png
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job
 from glyphlab.progress import Progress, tracked
-from training.cutting import named_image
 from training.models import Run
 
 WRITERS = {"text": plain_text.write, "page": page_xml.write}

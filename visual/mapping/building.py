@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import orjson
+from django.db import transaction
 
 from annotation.crops import stored_image
 from annotation.images import to_jpeg
 from annotation.models import Variant
 from annotation.variants import derive_variants
 from glyphlab import files
+from glyphlab.jobs.running import finished
 from glyphlab.progress import Progress, part, tracked
 from training.engine.descriptors import describe
 from training.models import Dataset, Run, Sample
@@ -65,8 +67,9 @@ def build_map(
         )
     sheets = [files.store(source.project_id, "maps", ".jpg", to_jpeg(each)) for each in embedding.sprite_sheets(crops)]
     file = files.store(source.project_id, "maps", ".json", orjson.dumps(layout))
-    made = source.maps.create(name=name, note=note.strip(), glyphs=len(crops), file=file, sheets=sheets)
-    return {"map": made.pk, "url": made.get_absolute_url()}
+    with transaction.atomic():
+        made = source.maps.create(name=name, note=note.strip(), glyphs=len(crops), file=file, sheets=sheets)
+        return finished({"map": made.pk, "url": made.get_absolute_url()})
 
 
 def _features(pictures: list[np.ndarray], run: int | None, descriptor: str, progress: Progress) -> np.ndarray:

@@ -10,6 +10,7 @@ from annotation.variants import derive_variants
 from crowd.campaigns import add_items
 from crowd.kinds import Json
 from crowd.questions import add_questions, hidden_wanted
+from glyphlab.jobs.running import finished
 from glyphlab.models import Project
 from glyphlab.progress import Progress, part, tracked
 from visual.explaining import explain
@@ -64,4 +65,4 @@ def build_campaign(progress: Progress, project: int, plan: dict[str, Any]) -> Js
         campaign.save()
         add_items(campaign, items)
         add_questions(campaign, questions)
-    return {"campaign": campaign.pk, "url": campaign.get_absolute_url()}
+        return finished({"campaign": campaign.pk, "url": campaign.get_absolute_url()})

@@ -4,10 +4,11 @@ from typing import Any
 
 from django import forms
 
-from crowd.forms import HundredthsField, whole
+from crowd.forms import HundredthsField
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
 from crowd.redundancy import MAX_JUDGMENTS
+from glyphlab.forms import whole
 from glyphlab.models import Project
 from visual.comparison.study import PREFERENCES, SCALE
 from visual.explain import METHODS

@@ -6,7 +6,7 @@ import numpy as np
 from django.core.management import CommandParser
 from PIL import Image
 
-from annotation.images import SUFFIXES, admit
+from annotation.images import SUFFIXES, named_image
 from glyphlab.command import ReportingCommand
 from glyphlab.errors import Refusal
 from training.engine.enhancement import METHODS
@@ -29,10 +29,7 @@ class Command(ReportingCommand):
             raise Refusal(f"{out.name} must end in one of: {', '.join(SUFFIXES)}.")
         if out.exists() and out.samefile(source):
             raise Refusal("That would overwrite the original. Choose another --out.")
-        try:
-            image = admit(source.read_bytes()).image
-        except Refusal as refusal:
-            raise Refusal(f"{source} cannot be used: {refusal}.") from refusal
+        image = named_image(str(source), source.read_bytes())
         encoded, enhanced = io.BytesIO(), Image.fromarray(METHODS[options["method"]](np.asarray(image)))
         try:
             enhanced.save(encoded, Image.registered_extensions()[out.suffix.lower()])
