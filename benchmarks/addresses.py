@@ -44,19 +44,22 @@ class Examples:
 
     def __init__(self, project: Project) -> None:
         signs = keys(Sign.objects.annotate(size=Count("glyphs")).order_by("-size", "pk"), 2)
-        glyphs = keys(Glyph.objects.order_by("-pk"))
-        runs, jobs = keys(Run.objects.order_by("pk"), 2), keys(Job.objects.order_by("pk"), 30)
+        glyphs = keys(Glyph.objects.exclude(page__name="Spare").order_by("-pk")) + keys(
+            Glyph.objects.filter(page__name="Spare")
+        )
+        spare = keys(Sign.objects.filter(code="spare"))
+        runs, jobs = keys(Run.objects.order_by("pk"), 2), keys(Job.objects.order_by("pk"), 40)
         self.by_name: dict[str, list[Any]] = {
             "project": [project.slug],
-            "page": keys(Page.objects.order_by("-pk")),
+            "page": keys(Page.objects.order_by("-pk"), 2)[::-1],
             "glyph": glyphs,
-            "block": list(Glyph.objects.filter(pk__in=glyphs).values_list("block", flat=True)),
+            "block": list(Glyph.objects.filter(pk=glyphs[0]).values_list("block", flat=True)),
             "region": keys(TextRegion.objects.order_by("-pk")),
             "line": keys(TextLine.objects.order_by("-pk")),
-            "sign": signs[:1],
-            "other": signs[1:],
+            "sign": signs[:1] + spare,
+            "other": signs[1:] + spare,
             "variant": keys(Variant.objects.order_by("-pk")),
-            "run": runs[:1],
+            "run": runs[:1] + keys(Run.objects.filter(file="").order_by("pk")),
             "second": runs[1:],
             "prediction": keys(Prediction.objects.filter(run=runs[0]).order_by("-pk")),
             "heatmap": keys(Heatmap.objects.order_by("-pk")),
@@ -64,7 +67,8 @@ class Examples:
             "name": ["by-sign", "report.zip", "two-colour"],
             "style": ["two-colour"],
             "layer": ["picture", "heat"],
-            **{name: [2, 3, 4] for name in ("text", "text_dataset", "text_run")},
+            **{name: [2, 3, 4, 5] for name in ("text", "text_dataset", "text_run")},
+            "member": keys(project.memberships.order_by("-pk")),
             "app_label": ["glyphlab"],
             **dict.fromkeys(("job", "export", "find", "check", "import", "use"), jobs),
             **{name: [0] for name in ("index", "true", "guess", "sheet", "level", "column", "row", "left", "top")},
@@ -103,7 +107,7 @@ class Examples:
 
 def first_query(route: str, examples: Examples) -> str:
     """For the routes that show nothing without one."""
-    runs = "runs={}&runs={}".format(*examples.by_name["run"], *examples.by_name["second"])
+    runs = "runs={}&runs={}".format(examples.by_name["run"][0], *examples.by_name["second"])
     needed = {
         "heatmaps/figure/": f"?{runs}&format=png&glyphs={Heatmap.objects.earliest('pk').sample_id}",
         "rating-campaigns/outlook/": f"?{runs}&name=More&methods=grad-cam&signs=20&glyphs=10&raters=5&parts=both&pay=0",

@@ -22,7 +22,7 @@ def upload(name: str, content: bytes) -> io.BytesIO:
 def bodies(examples: Examples) -> dict[str, list[Body]]:
     """By method and the end of the route. Each body is timed."""
     value, (outlining, _rating, collecting) = examples.by_name, examples.by_campaign
-    code, runs = Sign.objects.get(pk=value["other"][0]).code, value["run"] + value["second"]
+    code, runs = Sign.objects.get(pk=value["other"][0]).code, value["run"][:1] + value["second"]
     item, question = (Item.objects.get(pk=outlining[name][0]) for name in ("item", "question"))
     drawn = {"outlines": [mark["outline"] for mark in item.result["marks"]]}
     box, square = {"box": [10, 10, 90, 90]}, "POLYGON((10 10, 60 10, 60 60, 10 60, 10 10))"
@@ -36,7 +36,7 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST tokens/": [{"name": "Another"}],
         "POST <campaign>/preview/": [{"item": item.pk, "answer": {"marks": [{"missing": True}]}}],
         "POST invitations/": [{"role": "viewer"}],
-        "PATCH campaigns/<campaign>/": [{"name": "Renamed"}, {"min_accuracy": 0.69}],
+        "PATCH campaigns/<campaign>/": [{"name": "Renamed"}, {"min_accuracy": 0.69}, {"min_accuracy": 0.95}],
         "POST <campaign>/actions/": [{"action": action} for action in ("pause", "launch", "close", "clone")],
         "POST participants/<participant>/": [{"action": "stop"}, {"action": "erase"}],
         "POST <campaign>/questions/": [{"count": 2}],
@@ -46,7 +46,7 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST outline-campaigns/<campaign>/review/": [
             {"decision": d, "items": [item.pk]} for d in ("accept", "reject")
         ],
-        "POST review/agreed/": [{"least": 0.97}],
+        "POST review/agreed/": [{"least": 0}],
         "POST outline-campaigns/": [{"name": "More", "preset": "large"}],
         "PUT collection-campaigns/<campaign>/questions/<question>/": [cuts],
         "POST collection-campaigns/<campaign>/items/<item>/question/": [cuts],
@@ -58,7 +58,13 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST imports/": [picture],
         "POST exports/": [{"format": "coco"}],
         "POST catalogs/": [picture | {"catalog": "Another"}],
-        "POST catalogs/mapping/": [{"file": upload("pairs.csv", b"catalog,sign,other_catalog,other_sign\n")}],
+        "POST catalogs/mapping/": [
+            {
+                "file": upload(
+                    "pairs.csv", b"catalog,sign,other_catalog,other_sign\n" + f"Signs,{code},Spare,spare".encode()
+                )
+            }
+        ],
         "POST /signs/": [{"code": "new"}],
         "POST signs/<sign>/split/": [{"code": "new", "glyphs": list(range(1, 200))}],
         "POST signs/<sign>/variants/": [picture],
@@ -68,8 +74,16 @@ def bodies(examples: Examples) -> dict[str, list[Body]]:
         "POST pages/<page>/guesses/": [box],
         "POST pages/<page>/text/": [{"geometry": square}],
         "POST pages/<page>/lines/": [{"geometry": square, "text": "a line"}],
-        "POST blocks/transcriptions/": [{"file": upload("blocks.csv", b"page,block,signs\n")}],
+        "POST blocks/transcriptions/": [
+            {
+                "file": upload(
+                    "blocks.csv", f"page,block,signs,left,top,width,height\nSpare,Z9,{code},0,0,40,40".encode()
+                )
+            }
+        ],
         "POST glyphs/<glyph>/outlines/": [{"geometry": square}],
+        "POST text-runs/<text_run>/predict/": [picture],
+        "POST diagnosis/remedy/": [{"source": "5a"}],
         "POST runs/<run>/predict/": [picture],
         "POST datasets/<dataset>/grids/": [{"models": ["residual"], "strategies": ["scratch"], "settings": ["quick"]}],
         "POST /heatmaps/": [{"runs": runs}],

@@ -5,87 +5,30 @@ middleware inside this process, and each change is rolled back. The figures are 
 """
 
 import argparse
+import inspect
 import json
 import re
-import statistics
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import nullcontext
-from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crowd_staging import installed
-from django.db import connection, transaction
+from django.db import transaction
 
-REPEATS = 3
-REPEATED_SECONDS = (0.1, 4)  # what is quicker or slower is timed once
-PARTS = ("pages", "api", "crowd", "changes", "downloads", "commands")
+if TYPE_CHECKING:
+    from stopwatch import Stopwatch
+
+PARTS = ("pages", "api", "crowd", "forms", "changes", "jobs", "downloads", "commands")
 DOWNLOAD = re.compile(r"(judgments|predictions)\.csv$|report/<name>$")
-
-
-@dataclass
-class Stopwatch:
-    client: Any
-    wanted: re.Pattern[str]
-    show_queries: bool
-    ms: dict[str, int] = field(default_factory=dict)
-    not_reached: dict[str, str] = field(default_factory=dict)
-
-    def time(self, label: str, addresses: list[str], method: str = "GET", body: Any = None) -> Any:
-        """The first of the addresses that answers. Returns that address and its response."""
-        for address in addresses:
-            seconds, response = self._once(address, method, body)
-            if response.status_code < 400:
-                repeat = method == "GET" and REPEATED_SECONDS[0] < seconds < REPEATED_SECONDS[1]
-                times = [self._once(address, method, body)[0] for _ in range(REPEATS)] if repeat else [seconds]
-                self.ms[label] = round(1000 * statistics.median(times))
-                self.not_reached.pop(label, None)
-                print(f"{self.ms[label]:>7} ms  {label}", file=sys.stderr)
-                return address, response
-            said = response.json().get("detail", "") if response.get("Content-Type") == "application/json" else ""
-            self.not_reached.setdefault(label, f"{response.status_code} {said}".strip())
-        return None
-
-    def keep(self, label: str, address: str, body: Any, kind: str = "application/json") -> Any:
-        """A POST that later requests build on."""
-        began = time.monotonic()
-        response = self.client.post(address, body, kind)
-        assert response.status_code < 400, f"{label} answered {response.status_code}"
-        self.ms[label] = round(1000 * (time.monotonic() - began))
-        return response
-
-    def _once(self, address: str, method: str, body: Any) -> tuple[float, Any]:
-        send = partial(getattr(self.client, method.lower()), address, body)
-        if file := (body or {}).get("file"):
-            file.seek(0)
-        elif method != "GET":
-            send = partial(send, content_type="application/json")
-        with nullcontext() if method == "GET" else transaction.atomic(), connection.execute_wrapper(self._query):
-            began = time.monotonic()
-            response = send()
-            for _chunk in response.streaming_content if response.streaming else []:
-                pass
-            seconds = time.monotonic() - began
-            if method != "GET":
-                transaction.set_rollback(True)
-        return seconds, response
-
-    def _query(self, execute: Any, sql: str, *arguments: Any) -> Any:
-        began = time.monotonic()
-        result = execute(sql, *arguments)
-        if self.show_queries and (ms := round(1000 * (time.monotonic() - began))) > 50:
-            print(f"{ms} ms: {sql}")
-        return result
 
 
 def _methods(pattern: Any) -> list[str]:
     view = getattr(pattern.callback, "cls", None)
-    return [name.upper() for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)] or ["GET"]
+    methods = [name.upper() for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)]
+    # A page of the dashboard takes a form if its code speaks of one.
+    return methods or ["GET", *["POST"] * bool(re.search("POST|_edit", inspect.getsource(pattern.callback)))]
 
 
 def _requests(examples: Any, part: str) -> Iterator[tuple[str, str, str, list[str]]]:
@@ -95,24 +38,29 @@ def _requests(examples: Any, part: str) -> Iterator[tuple[str, str, str, list[st
         for method in _methods(pattern):
             for label, addresses in examples.addresses(route):
                 kind = "downloads" if DOWNLOAD.search(label) else "api" if route.startswith("/api/") else "pages"
-                if part == (kind if method == "GET" else "changes"):
+                if method != "GET":
+                    kind = "changes" if route.startswith("/api/") else "forms" if route.startswith("/projects/") else ""
+                if kind == ("changes" if part == "jobs" else part):
                     yield method, re.sub(r"<\w+:", "<", route), label, addresses
 
 
-def time_requests(watch: Stopwatch, examples: Any, part: str) -> None:
+def time_requests(watch: "Stopwatch", examples: Any, part: str) -> None:
     from addresses import QUERIES, first_query
     from api_changes import bodies
+    from form_changes import forms
 
-    known = bodies(examples) if part == "changes" else {}
+    known = forms(examples) if part == "forms" else bodies(examples)
     for method, route, label, addresses in _requests(examples, part):
-        if not watch.wanted.search(f"{method} {label}"):
-            continue
         if method != "GET":
             ends = [key for key in known if key.startswith(method) and route.endswith(key.split()[1])]
             for body in (each := known[max(ends, key=len)] if ends else [{}]):
                 variant = " {}={}".format(*next(iter(body.items()))) if len(each) > 1 else ""
-                watch.time(f"{method} {label}{variant}", [f"{a}?confirm=true" for a in addresses], method, body)
-        elif found := watch.time(label, [address + first_query(route, examples) for address in addresses]):
+                sent = body | {"confirm": "true"} if part == "forms" else body
+                if watch.wanted.search(name := f"{method} {label}{variant}"):
+                    watch.time(name, [f"{address}?confirm=true" for address in addresses], method, sent)
+        elif watch.wanted.search(f"GET {label}") and (
+            found := watch.time(label, [a + first_query(route, examples) for a in addresses])
+        ):
             address, response = found
             queries = [query for end in QUERIES if route.endswith(end) for query in QUERIES[end]]
             if not response.streaming and re.search(rb"[?&;]page=2", response.content):
@@ -121,8 +69,8 @@ def time_requests(watch: Stopwatch, examples: Any, part: str) -> None:
                 watch.time(f"{label}?{query}", [f"{address}?{query}"])
 
 
-def time_the_crowd(watch: Stopwatch, project: Any) -> None:
-    """A newcomer's way through the quiz of each open campaign, and then a bonus file for everyone."""
+def time_the_crowd(watch: "Stopwatch", project: Any) -> None:
+    """A newcomer's way through the quiz of each open campaign."""
     from crowd.kinds import Behaviour, kind_of
     from crowd.models import Campaign, Lease
 
@@ -138,10 +86,6 @@ def time_the_crowd(watch: Stopwatch, project: Any) -> None:
                 answer = kind_of(campaign).simulate(lease.item, lease.secret, Behaviour.CAREFUL, Random(0))
                 watch.keep(f"POST {label}answers/<lease>/", f"{study}answers/{lease.pk}/", answer)
             watch.keep(f"POST {label}leave/", f"{study}leave/", {})
-            campaign.participants.update(simulated="", earned=100)
-            page, label = f"{campaign.get_absolute_url()}participants/bonuses/", f"/…/campaigns/{campaign.pk}/bonuses/"
-            watch.keep(f"POST {label}", page, {})
-            watch.time(f"{label}<number>/", [f"{page}1/"])
             transaction.set_rollback(True)
 
 
@@ -152,7 +96,7 @@ def _signed_in(project: Any) -> Any:
     from glyphlab.members import issue_token
 
     headers = {"Host": "localhost", "Authorization": f"Bearer {issue_token(project, administrator(), 'Benchmark')}"}
-    client = Client(headers=headers, raise_request_exception=False)
+    client = Client(headers=headers | {"Prefer": "respond-async"}, raise_request_exception=False)
     client.force_login(administrator())
     return client
 
@@ -175,12 +119,13 @@ def main() -> None:
             from addresses import Examples
             from large_commands import time_commands
             from large_project import large_project, sizes
+            from stopwatch import Stopwatch
 
             project = large_project(options.glyphs, options.judgments, options.ratings)
             report: dict[str, Any] = {"rows": sizes()}
             examples, client = Examples(project), _signed_in(project)
             for part in options.parts:
-                watch = Stopwatch(client, re.compile(options.only), options.queries)
+                watch = Stopwatch(client, re.compile(options.only), options.queries, of_jobs=part == "jobs")
                 if part == "commands":
                     report[part] = time_commands(project, watch.wanted)
                     continue

@@ -12,6 +12,8 @@ from dataclasses import replace
 import numpy as np
 from bulk_rows import bulk_loading, copy_rows
 from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import Count, F, Max
 from PIL import Image
@@ -20,6 +22,8 @@ from annotation.collecting.building import CollectionForm, make_questions
 from annotation.exporting.jobs import plan_export
 from annotation.geometry import Box
 from annotation.images import to_png
+from annotation.importing import Wishes
+from annotation.importing.jobs import plan_upload
 from annotation.models import Block, Glyph, Outline, Page, Sign, Variant
 from annotation.outlining.analysis import plan_analysis
 from annotation.sample_codex import add_sample_codex
@@ -28,7 +32,8 @@ from glyphlab import files
 from glyphlab.accounts import administrator
 from glyphlab.forms import require_valid
 from glyphlab.jobs.running import run_here
-from glyphlab.models import Project
+from glyphlab.members import invite
+from glyphlab.models import Job, Project, User
 from glyphlab.progress import silent
 from glyphlab.projects import create_project
 from training.engine.handwriting.recipes import TextRecipe
@@ -38,6 +43,7 @@ from training.handwriting.datasets import plan_text_dataset
 from training.handwriting.runs import plan_text_run
 from training.models import Dataset, Prediction, Run, Sample
 from training.predictions import plan_image_predictions, plan_project_predictions
+from training.runs import plan_run
 from training.selecting import SIDES
 from training.stored import samples_of
 from visual.finding import plan_search
@@ -58,7 +64,7 @@ def stage_loop() -> None:
     run, block = Run.objects.earliest("pk"), Block.objects.earliest("pk")
     picture = to_png(Image.fromarray(samples_of(run.dataset).crops[0]))
     run_here(plan_project_predictions(run))
-    run_here(plan_image_predictions(run, [("glyph.png", picture)]))
+    run_here(plan_image_predictions(run, [SimpleUploadedFile("glyph.png", picture)]))
     run_here(plan_search(run, run.dataset.signs[0]["code"], block))
     run_here(plan_map(run.dataset, run))
     run_here(plan_export(project, "glyphs", "http://localhost"))
@@ -156,6 +162,21 @@ def stage_handwriting(project: Project) -> None:
     run_here(plan_diagnosis(run))
 
 
+def stage_spares(project: Project) -> None:
+    """Rows that nothing rests on, for the changes that would otherwise be refused."""
+    page = Page.objects.earliest("pk")
+    page.pk, page.name, page.digest = None, "Spare", "spare"
+    page.save()
+    page.glyphs.create(sign=Sign.objects.earliest("pk"))
+    project.catalogs.create(name="Spare").signs.create(code="spare")
+    project.memberships.create(user=User.objects.create_user("spare"), role="editor")
+    invite(project, "viewer", administrator())
+    run_here(plan_upload(project, [("page.jpg", ContentFile(files.read(page.image)))], Wishes(check=True)))
+    plan_run(project.datasets.earliest("pk"), "default", 0)
+    plan_text_run(project.datasets.latest("pk"), TextRecipe(epochs=1, channels=16), 0)
+    project.jobs.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED)
+
+
 def large_project(glyphs: int, judgments: int, ratings: int) -> Project:
     """Stages what the installation still lacks of it."""
     if not Project.objects.exists():
@@ -164,6 +185,8 @@ def large_project(glyphs: int, judgments: int, ratings: int) -> Project:
         enlarge(glyphs, judgments, ratings)
     if Dataset.objects.count() == 1:
         stage_handwriting(Project.objects.get())
+    if not Page.objects.filter(name="Spare").exists():
+        stage_spares(Project.objects.get())
     return Project.objects.earliest("pk")
 
 

@@ -13,7 +13,7 @@ from PIL import Image
 from annotation.formats.details import KEYS, details_of
 from annotation.formats.exports import Export, save_csv
 from annotation.formats.masks import pixels_in_each
-from annotation.formats.pictures import save_picture
+from annotation.formats.pictures import save_picture, small_png
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
 from annotation.geometry import Box
