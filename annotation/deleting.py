@@ -7,8 +7,9 @@ from django.db import router, transaction
 from django.db.models import Model, ProtectedError, Q, QuerySet, RestrictedError
 from django.db.models.deletion import Collector
 
+from annotation import collecting, outlining
 from annotation.models import Glyph, Outline, Page, Sign
-from crowd.models import Item
+from crowd.models import Campaign, Item
 from glyphlab import files
 from glyphlab.confirming import ask_first
 from glyphlab.deleting import SHARED_FILES
@@ -40,11 +41,20 @@ def _crowd_work(glyphs: QuerySet[Glyph]) -> list[str]:
     return [f"{counted(drawn, 'outline')} that participants drew"] if drawn else []
 
 
+def _outline_items(page: Page) -> QuerySet[Item]:
+    """An item's subject is one of its glyphs. Unlike its page, that has an index."""
+    return Item.objects.filter(subject__in=page.glyphs.values("pk"), campaign__kind=outlining.KIND)
+
+
+def _collection_items(project: int) -> QuerySet[Item]:
+    return Item.objects.filter(campaign__in=list(Campaign.objects.filter(project=project, kind=collecting.KIND)))
+
+
 def _require_unused(page: Page, glyphs: QuerySet[Glyph]) -> None:
     if not (keys := set(glyphs.values_list("pk", flat=True))):
         return
-    asked = Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).values_list("data", flat=True)
-    if any(target["glyph"] in keys for data in asked for target in data.get("targets", [])):
+    asked = _outline_items(page).values_list("data", flat=True)
+    if any(target["glyph"] in keys for data in asked for target in data["targets"]):
         raise Refusal("An outline campaign asks about that glyph, so it cannot be removed. You can change its sign.")
     if pinned(glyphs):
         raise Refusal("A dataset or a run holds that glyph, so it cannot be removed. You can change its sign.")
@@ -52,7 +62,7 @@ def _require_unused(page: Page, glyphs: QuerySet[Glyph]) -> None:
 
 @transaction.atomic
 def delete_page(page: Page) -> None:
-    if Item.objects.filter(campaign__project=page.project_id, data__page=page.pk).exists():
+    if _outline_items(page).exists() or _collection_items(page.project_id).filter(data__page=page.pk).exists():
         raise Refusal("A campaign asks about this page, so it cannot be removed. Delete the campaign first.")
     _require_unused(page, page.glyphs.all())
     if paid := _crowd_work(page.glyphs.all()):
@@ -75,7 +85,7 @@ def _delete_files(page: Page) -> None:
 def delete_sign(sign: Sign) -> None:
     if pinned(row := Sign.objects.filter(pk=sign.pk)):
         raise Refusal(f"{sign} has glyphs, or is in a dataset. Merge it into another sign instead.")
-    results = Item.objects.filter(campaign__project=sign.catalog.project_id, result__has_key="cuts")
+    results = _collection_items(sign.catalog.project_id).filter(result__has_key="cuts")
     if named := sum(
         cut["sign"] == sign.pk for each in results.values_list("result", flat=True) for cut in each["cuts"]
     ):

@@ -28,7 +28,7 @@ def _methods(pattern: Any) -> list[str]:
     view = getattr(pattern.callback, "cls", None)
     methods = [name.upper() for name in ("get", "post", "put", "patch", "delete") if hasattr(view, name)]
     # A page of the dashboard takes a form if its code speaks of one.
-    return methods or ["GET", *["POST"] * bool(re.search("POST|_edit", inspect.getsource(pattern.callback)))]
+    return methods or ["GET", *["POST"] * bool(re.search(r"POST|_edit\(", inspect.getsource(pattern.callback)))]
 
 
 def _requests(examples: Any, part: str) -> Iterator[tuple[str, str, str, list[str]]]:
@@ -39,7 +39,13 @@ def _requests(examples: Any, part: str) -> Iterator[tuple[str, str, str, list[st
             for label, addresses in examples.addresses(route):
                 kind = "downloads" if DOWNLOAD.search(label) else "api" if route.startswith("/api/") else "pages"
                 if method != "GET":
-                    kind = "changes" if route.startswith("/api/") else "forms" if route.startswith("/projects/") else ""
+                    kind = (
+                        "changes"
+                        if route.startswith("/api/")
+                        else "forms"
+                        if re.match("/projects/(?!.*/preview/)", route)
+                        else ""
+                    )
                 if kind == ("changes" if part == "jobs" else part):
                     yield method, re.sub(r"<\w+:", "<", route), label, addresses
 

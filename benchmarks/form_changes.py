@@ -27,7 +27,6 @@ def forms(examples: Examples) -> dict[str, list[Body]]:
         return [{"action": name, **more} for name in names]
 
     sent: dict[str, list[Body]] = {
-        "/": [{}],
         "<project>/settings/": [{"name": "Renamed"}, {"delete": ""}],
         "members/": [*actions("invite", role="viewer"), *actions("token", name="Another")],
         "act/": actions("pause", "launch", "close", "clone", "delete"),

@@ -7,8 +7,10 @@ import time
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
+from unittest.mock import patch
 
 from django.contrib.messages import ERROR, get_messages
+from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.utils.module_loading import import_string
 
@@ -63,7 +65,10 @@ class Stopwatch:
         with nullcontext() if method == "GET" else transaction.atomic():
             if method != "GET":
                 _make_way(f"{method} {address} {body}")
-            with connection.execute_wrapper(self._query):
+            with (
+                connection.execute_wrapper(self._query),
+                patch.object(default_storage, "delete"),
+            ):  # no rollback for files
                 began = time.monotonic()
                 response = getattr(self.client, method.lower())(address, body, **options)
                 for _chunk in response.streaming_content if response.streaming else []:

@@ -17,23 +17,23 @@ FUNCTION = f"{__name__}.work_through"
 BATCHES_AT_ONCE = 6
 PAUSE_SECONDS = 0.01  # in which those who wait for the lock get it
 
-# Under the campaign's lock, for the rows with these keys. It goes by how things stand, so it may be late or repeated.
-Mend = Callable[[Campaign, list[int]], None]
+# Takes the locked campaign and some of the keys. It goes by how things stand, so it may be late or repeated.
+Mend = Callable[..., None]
 
 
-def catch_up(campaign: Campaign, mend: Mend, keys: list[int], batch: int, title: str) -> None:
+def catch_up(campaign: Campaign, mend: Mend, keys: list[int], batch: int, title: str, **more: int) -> None:
     """Under the campaign's lock. A few batches are done now. More go to a job, which takes the lock for each."""
     if len(keys) <= BATCHES_AT_ONCE * batch:
-        mend(campaign, keys)
+        mend(campaign, keys, **more)
     else:
-        work: dict[str, Any] = {"mend": f"{mend.__module__}.{mend.__name__}", "keys": keys, "batch": batch}
+        work: dict[str, Any] = {"mend": f"{mend.__module__}.{mend.__name__}", "keys": keys, "batch": batch, **more}
         send(create_job(campaign.project, f"{title} in “{campaign}”", FUNCTION, campaign=campaign.pk, **work))
 
 
-def work_through(progress: Progress, campaign: int, mend: str, keys: list[int], batch: int) -> None:
+def work_through(progress: Progress, campaign: int, mend: str, keys: list[int], batch: int, **more: int) -> None:
     for start in tracked(range(0, len(keys), batch), progress, ""):
         with locked(campaign) as current:
-            import_string(mend)(current, keys[start : start + batch])
+            import_string(mend)(current, keys[start : start + batch], **more)
         time.sleep(PAUSE_SECONDS)
 
 

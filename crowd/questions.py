@@ -95,18 +95,15 @@ def _require_truth(truth: list[Json]) -> None:
 
 
 def _grade_again(campaign: Campaign, question: Item) -> None:
-    keys = list(question.judgments.order_by("pk").values_list("pk", flat=True))
-    catch_up(campaign, regrade, keys, 60, f"Grade {len(keys):,} answers again")
+    people = list(question.judgments.values_list("participant", flat=True))
+    catch_up(campaign, regrade, people, 60, f"Grade {len(people):,} answers again", question=question.pk)
 
 
-def regrade(campaign: Campaign, keys: list[int]) -> None:
-    """Answers to one test question, so no two are one participant's."""
-    judgments = list(Judgment.objects.filter(pk__in=keys).select_related("lease", "participant").order_by("pk"))
-    if not judgments:
-        return
-    question, changed = campaign.items.get(pk=judgments[0].item_id), []
+def regrade(campaign: Campaign, people: list[int], question: int) -> None:
+    item, changed = campaign.items.get(pk=question), []
+    judgments = item.judgments.filter(participant__in=people).select_related("lease", "participant")
     for judgment in judgments:
-        grade, before = grade_answer(question, judgment.lease.secret, judgment.answer), judgment.passed
+        grade, before = grade_answer(item, judgment.lease.secret, judgment.answer), judgment.passed
         passed, score = (grade.passed, grade.score) if grade else (None, None)
         if (passed, score) != (before, judgment.score):
             judgment.passed, judgment.score = passed, score

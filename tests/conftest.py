@@ -18,6 +18,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--everything", action="store_true", help="on the production set-up, leave no test out")
 
 
 def starts_processes(item):
@@ -37,8 +38,8 @@ def pytest_itemcollected(item):
     item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
-def pytest_collection_modifyitems(items):
-    if servers.PRODUCTION:  # the others would do just what they do on the embedded set-up
+def pytest_collection_modifyitems(config, items):
+    if servers.PRODUCTION and not config.getoption("--everything"):  # the others would do just what they did before
         items[:] = [item for item in items if uses_the_database(item) and not item.get_closest_marker("once")]
     # Slow groups first, so that no core is left to finish one alone.
     slow = {"codex", *(group_of(item) for item in items if starts_processes(item))}

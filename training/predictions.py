@@ -12,7 +12,7 @@ from PIL import Image
 
 from annotation.crops import stored_image
 from annotation.images import named_image, to_png
-from annotation.models import Sign
+from annotation.models import Outline, Sign
 from annotation.outlines import current_outlines
 from annotation.relabelling import relabel
 from glyphlab import files
@@ -89,7 +89,9 @@ def predict_project(progress: Progress, run: int) -> dict[str, Any]:
     classifier, outlines = classifier_of(row), current_outlines(row.dataset.project).order_by("glyph__page", "glyph")
     missing = list(outlines.exclude(pk__in=row.predictions.values("outline")).values_list("pk", flat=True))
     for start in tracked(range(0, len(missing), _BATCH), progress, "Naming glyphs"):
-        batch = list(outlines.filter(pk__in=missing[start : start + _BATCH]).select_related("glyph__page"))
+        # By their keys alone. With the project named too, SQLite would try every key on each of its glyphs.
+        chosen = Outline.objects.filter(pk__in=missing[start : start + _BATCH]).select_related("glyph__page")
+        batch = sorted(chosen, key=lambda outline: outline.glyph.page_id)
         crops = [crop_like(row.dataset, outline) for outline in batch]
         pairs = zip(classifier.probabilities(crops), batch, strict=True)
         Prediction.objects.bulk_create((as_prediction(row, p, each.pk) for p, each in pairs), ignore_conflicts=True)

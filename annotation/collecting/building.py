@@ -8,13 +8,14 @@ from typing import Any
 import shapely
 from django import forms
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from annotation.catalogs import main_catalog
 from annotation.collecting import KIND
 from annotation.crops import stored_image
 from annotation.geometry import Box, box_round
 from annotation.images import to_jpeg
-from annotation.models import Catalog, Outline, Page, TextLine
+from annotation.models import Catalog, Glyph, Outline, Page, TextLine
 from annotation.tiles import view_of
 from annotation.variants import derive_variants
 from crowd.campaigns import add_items
@@ -141,7 +142,8 @@ def _within(cuts: list[Json], area: Box) -> list[Json]:
 def make_questions(campaign: Campaign, count: int) -> int:
     """From areas whose glyphs are known, picked at random. Returns how many there were."""
     used = set(campaign.items.values_list("subject", flat=True))
-    pages, random = list(campaign.project.pages.exclude(glyphs=None).order_by("pk")), Random(0)
+    with_glyphs = campaign.project.pages.filter(Exists(Glyph.objects.filter(page=OuterRef("pk"))))
+    pages, random = list(with_glyphs.order_by("pk")), Random(0)
     questions: list[Item] = []
     for page in random.sample(pages, len(pages)):
         known = [(box, cuts) for box, cuts in _areas(campaign, page) if cuts and _subject(page, box) not in used]

@@ -5,6 +5,7 @@ from random import Random
 
 import shapely
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from annotation.cutting import outline_glyph
 from annotation.geometry import Box, clip, to_wkt
@@ -16,14 +17,14 @@ from glyphlab.errors import Refusal
 from glyphlab.models import User
 
 FAIR_QUALITY = 3
-CANDIDATES = 5000
+CANDIDATES = 1000
 
 
 def questions_from_outlines(campaign: Campaign, count: int, role: str = "", random: Random | None = None) -> int:
     """Make up to `count`, from glyphs picked at random among those that are fair to ask. Returns how many."""
     work = campaign.items.filter(role=Item.Role.WORK).exclude(subject__in=questions_of(campaign).values("subject"))
-    outlined = work.filter(subject__in=Outline.objects.filter(current=True).values("glyph"))
-    items = list(outlined.order_by("pk")[: max(CANDIDATES, 2 * count)])
+    outlined = work.filter(Exists(Outline.objects.filter(glyph=OuterRef("subject"), current=True)))
+    items = list(outlined.order_by("pk")[: max(CANDIDATES, 3 * count)])
     (random or Random()).shuffle(items)
     outlines, on_show = _outlines(items), _variant_glyphs(campaign)
     usable = [item for item in items if all(pk in outlines and pk not in on_show for pk in _glyphs(item))]
@@ -33,9 +34,7 @@ def questions_from_outlines(campaign: Campaign, count: int, role: str = "", rand
     # Damaged glyphs and the smallest quarter come last: even careful people miss those.
     areas = {item.pk: min(outlines[pk].region.area for pk in _glyphs(item)) for item in usable}
     small = sorted(areas.values())[len(usable) // 4]
-    damaged = set(
-        Glyph.objects.filter(page__project=campaign.project, quality__lt=FAIR_QUALITY).values_list("pk", flat=True)
-    )
+    damaged = set(Glyph.objects.filter(pk__in=outlines, quality__lt=FAIR_QUALITY).values_list("pk", flat=True))
     usable.sort(key=lambda item: (not damaged.isdisjoint(_glyphs(item)), areas[item.pk] < small))
     chosen = usable[: min(count, campaign.size - 1)]
     add_questions(campaign, [_question(item, _truth(item, outlines)) for item in chosen], role)

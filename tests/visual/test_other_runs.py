@@ -9,6 +9,7 @@ from annotation.crops import mask
 from glyphlab.jobs.running import run_here
 from tests.support.material import run_queued
 from training.datasets import Selection, plan_dataset
+from training.engine.presets import compose
 from training.engine.recipes import Recipe
 from training.runs import plan_run
 from visual.finding import plan_search
@@ -42,7 +43,7 @@ def test_masked_crops_are_explained_scored_rated_and_searched(researcher, codex)
 
 
 def test_a_descriptor_run_is_not_offered_and_not_explained(researcher, codex, runs, tmp_path):
-    run = small_run(codex, "can-2017-hog")
+    run = small_run(codex, compose("quick", "hog", "scratch", epochs=1))
     assert researcher.get("/projects/codex/heatmaps/").context["runs"] == runs
     with pytest.raises(CommandError, match="no trained network"):
         call_command("explain", run.pk, "--out", tmp_path)
