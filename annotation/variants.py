@@ -5,19 +5,28 @@ from collections import defaultdict
 from random import Random
 
 import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet
 from PIL import Image
 
 from annotation.catalogs import new_variant
 from annotation.crops import crop, mask
 from annotation.geometry import box_round
 from annotation.images import resize_to
-from annotation.models import Catalog, Outline, Variant
+from annotation.models import Catalog, Glyph, Outline, Sign, Variant
 from annotation.outlines import current_outlines
+from glyphlab.models import Project
 from glyphlab.progress import Progress, tracked
 
 MAX_VARIANTS = 6
 CANDIDATES = 60
 EDGE = 128
+
+
+def signs_without_a_picture(project: Project) -> QuerySet[Sign]:
+    """Those that are transcribed somewhere, but have neither a variant nor an outline to cut one from."""
+    glyphs = Glyph.objects.filter(sign=OuterRef("pk"))
+    undrawn = Sign.objects.filter(catalog__project=project, variants=None).exclude(counterparts__variants__isnull=False)
+    return undrawn.filter(Exists(glyphs), ~Exists(glyphs.filter(outlines__current=True))).order_by("code")
 
 
 def derive_variants(catalog: Catalog, progress: Progress) -> None:

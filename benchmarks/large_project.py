@@ -36,6 +36,7 @@ from glyphlab.members import invite
 from glyphlab.models import Job, Project, User
 from glyphlab.progress import silent
 from glyphlab.projects import create_project
+from training.engine.classifier import Classifier
 from training.engine.handwriting.recipes import TextRecipe
 from training.engine.samples import LazyCrops, write_samples
 from training.grids import Axes, plan_grid
@@ -43,9 +44,9 @@ from training.handwriting.datasets import plan_text_dataset
 from training.handwriting.runs import plan_text_run
 from training.models import Dataset, Prediction, Run, Sample
 from training.predictions import plan_image_predictions, plan_project_predictions
-from training.runs import plan_run
+from training.runs import plan_run, trained
 from training.selecting import SIDES
-from training.stored import samples_of
+from training.stored import classifier_of, samples_of
 from visual.finding import plan_search
 from visual.handwriting.workflow import plan_diagnosis
 from visual.mapping.planning import plan_map
@@ -104,6 +105,7 @@ def enlarge(glyphs: int, judgments: int, ratings: int) -> None:
         copy_rows(Prediction.objects.all(), more, label=label, **moved("id", "outline_id", "sample_id"))
         copy_rows(Heatmap.objects.all(), more, **moved("id", "sample_id"))
         _describe(dataset, groups, stride)
+    widen_models(dataset)
 
 
 def _copy_campaign(campaign: Campaign, copies: int, judgments: int, stride: int) -> None:
@@ -147,6 +149,16 @@ def _describe(dataset: Dataset, groups: int, stride: int) -> None:
         write_samples(replace(first, crops=crops, labels=labels, sides=sides, signs=signs), file)
         dataset.file = files.store(dataset.project_id, "datasets", ".safetensors", File(file))
     dataset.save()
+
+
+def widen_models(dataset: Dataset) -> None:
+    """An output for each of the copies' signs. Those are not trained, which makes no difference to the time."""
+    for run in trained(dataset.runs.all()):
+        old = classifier_of(run)
+        new = Classifier(old.model, old.framing, [sign["code"] for sign in dataset.signs], glance_zoom=old.glance_zoom)
+        new.network.body.load_state_dict(old.network.body.state_dict())
+        run.file = files.store(dataset.project_id, "models", ".safetensors", new.dump())
+        run.save()
 
 
 def stage_handwriting(project: Project) -> None:

@@ -117,7 +117,8 @@ class _Cutter:
             "are too damaged": glyph.quality is not None and glyph.quality < self.plan.min_quality,
             "are infixed": self.plan.skip_infixed and glyph.infix,
             "have an outline already": self.plan.skip_outlined and outline and outline.shape != "box",
-            "have no variant to show (add a drawing of their sign under Signs)": not self._variants_for(glyph),
+            "have no variant to show (add a drawing of their sign under Signs)": not self.variants[glyph.sign_id],
+            "are themselves their sign's only variant": not self._variants_for(glyph),
         }
         self.left_out.update([reason for reason, holds in reasons.items() if holds][:1])
         return not any(reasons.values())

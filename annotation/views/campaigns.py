@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from annotation.outlining import KIND
 from annotation.outlining.building import Plan, plan_campaign
 from annotation.outlining.forms import PlanForm
+from annotation.variants import signs_without_a_picture
 from crowd.progress import item_counts
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
@@ -28,4 +29,6 @@ def new_campaign(request: MemberRequest, project: Project) -> HttpResponse:
         job = plan_campaign(form.cleaned_data.pop("catalog"), Plan(**form.cleaned_data))
         send(job)
         return redirect(job)
-    return render(request, "annotation/new_campaign.html", {"form": form})
+    unseen = list(signs_without_a_picture(project))
+    page = unseen[0].glyphs.earliest("pk").page_id if unseen else None
+    return render(request, "annotation/new_campaign.html", {"form": form, "unseen": unseen, "unseen_page": page})

@@ -53,7 +53,8 @@ const editor = new BoxEditor(find(".box-editor", HTMLElement), {
     text.value = cut?.text ?? "";
     if (blocks) extra.value = cut?.position ?? "";
     offerSigns();
-    if (cut && byPointer && !cut.text && !cut.look && matchMedia("(hover: hover)").matches) text.focus({ preventScroll: true });
+    // Or what they type next would be taken for the picture's keys, where a space makes a box.
+    if (cut && byPointer && (blocks || !cut.text) && matchMedia("(hover: hover)").matches) text.focus({ preventScroll: true });
   },
   change(cut) {
     if (blocks && !cut.id && !cut.position) cut.position = nextPosition();
@@ -112,6 +113,10 @@ function offerSigns() {
 
 text.addEventListener("input", offerSigns);
 text.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") return editor.svg.focus({ preventScroll: true });
+  // An empty field has no use for these, so they go to the box. A held Delete has only just emptied it.
+  const forTheBox = event.key.startsWith("Arrow") || (event.key === "Delete" && !event.repeat);
+  if (!text.value && forTheBox) return void editor.svg.dispatchEvent(new KeyboardEvent("keydown", event));
   const [best] = event.key === "Tab" && !event.shiftKey && blocks && wordAtCaret() ? offerSigns() : [];
   if (!best) return;
   event.preventDefault();

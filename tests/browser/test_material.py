@@ -40,6 +40,11 @@ def cut(page, corners, width):
     drag(page, [(shown["x"] + x * scale, shown["y"] + y * scale) for x, y in (corners[:2], corners[2:])])
 
 
+def click_on(page, box):
+    shown = box.bounding_box()
+    page.mouse.click(shown["x"] + shown["width"] / 2, shown["y"] + shown["height"] / 2)
+
+
 def launch(page):
     press(page, "Progress")
     press(page, "Launch and get the link")
@@ -98,13 +103,22 @@ def test_from_an_unlabelled_page_to_running_campaigns(installation, new_page):
         expect(page.locator(".proposed").first).to_be_visible()
         assert abs(page.locator(".proposed").count() + 3 - len(drawn.blocks)) <= len(drawn.blocks) / 3
         snap(page, "proposals")
+        proposals = page.locator(".proposed").count()
+        click_on(page, page.locator(".proposed").first)
+        page.keyboard.press("Delete")
+        expect(page.locator(".proposed")).to_have_count(proposals - 1)
+        click_on(page, page.locator(".proposed").first)
+        page.keyboard.type("N35 new")  # which are also the picture's keys for the next box, and a new one
+        page.keyboard.press("Enter")
+        expect(page.locator("#status")).to_contain_text("New in the catalog: N35, new.")
         press(page, "Accept all")
         expect(page.locator("#status")).to_have_text("Saved.")
         page.locator(".menu").get_by_role("link", name="Glyphs").click()
-        expect(page.locator(".gallery > div")).to_have_count(sum(len(block.glyphs) for block in drawn.blocks[:3]))
+        expect(page.locator(".gallery > div")).to_have_count(2 + sum(len(block.glyphs) for block in drawn.blocks[:3]))
 
         press(page, "Outline campaigns")
         press(page, "Start a campaign")
+        expect(page.locator(".notice")).to_contain_text("no picture of 2 signs: N35, new.")
         press(page, "Prepare the campaign")
         shorten_the_quiz(page)
         for role in ("Save for the quiz", "Save as a hidden question"):
