@@ -111,6 +111,8 @@ else:
     raise ImproperlyConfigured("Write DATABASE_URL as postgres://USER:PASSWORD@HOST/NAME.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+IMPORTED_AHEAD = ["visual.rating.reporting.rating_report", "visual.rating.instructions.examples"]  # SciPy, OpenCV
+
 # Slots that `annotation` owns and `training` fills.
 SIGN_GUESSER = "training.guessing"
 PREDICTION_TABLES = "training.exporting.write_prediction_tables"

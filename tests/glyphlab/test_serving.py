@@ -65,8 +65,8 @@ def test_defaults_are_safe_and_nothing_outlives_a_killed_server(installation, tm
 
 @pytest.mark.once
 def test_the_web_process_never_imports_torch(installation):
-    code = "import sys, glyphlab.wsgi, glyphlab.celery\nprint(json.dumps('torch' in sys.modules))"
-    assert installation.evaluate(code) is False
+    serving = "import sys, glyphlab.wsgi, glyphlab.celery\nglyphlab.warming.warm_up()"
+    assert installation.evaluate(f"{serving}\nprint(json.dumps('torch' in sys.modules))") is False
 
 
 def test_commands_refuse_bad_input_in_one_message_and_leave_nothing(installation, tmp_path):
