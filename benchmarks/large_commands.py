@@ -31,7 +31,7 @@ COMMANDS = [
     "train --project {project} --queue",
     "backup backup.zip",
     "restore backup.zip",
-    "rehearse --project {project} --limit 300",
+    "rehearse --project {project}",
 ]
 
 
