@@ -66,11 +66,6 @@ def repair(geometry: shapely.Geometry) -> Region:
     return areas_of(geometry)
 
 
-def combine(rings: Iterable[tuple[np.ndarray, bool]]) -> Region:
-    """The region of rings given as points and whether each is a hole. Larger rings lie beneath smaller ones."""
-    return paint(sorted(shapes_of(rings), key=lambda pair: -pair[0].area))
-
-
 def shapes_of(rings: Iterable[tuple[np.ndarray, bool]]) -> list[tuple[Region, bool]]:
     return [(repair(shapely.polygons(points)), hole) for points, hole in rings if len(points) >= 3]
 

@@ -11,10 +11,10 @@ class CrowdConfig(AppConfig):
         from crowd.expiry import expire_everywhere
         from glyphlab.audit.naming import hundredths
         from glyphlab.deleting import losses
-        from glyphlab.jobs.queueing import must_finish
         from glyphlab.jobs.sweeping import chores
+        from glyphlab.models import Job
 
-        must_finish.add(catching_up.FUNCTION)
+        Job.MUST_FINISH.add(catching_up.FUNCTION)
         chores.extend([expire_everywhere, email_new_alerts])
         losses.append(campaigns_lost_with)
         hundredths.update({"pay", "budget", "committed", "earned", "owed"})

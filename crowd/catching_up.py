@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 from crowd.locking import locked
 from crowd.models import Campaign
-from glyphlab.jobs.queueing import create_job, send
+from glyphlab.jobs.queueing import create_job, dotted_path, send
 from glyphlab.models import Job
 from glyphlab.progress import Progress, tracked
 
@@ -26,16 +26,19 @@ def catch_up(campaign: Campaign, mend: Mend, keys: list[int], batch: int, title:
     if len(keys) <= BATCHES_AT_ONCE * batch:
         mend(campaign, keys, **more)
     else:
-        work: dict[str, Any] = {"mend": f"{mend.__module__}.{mend.__name__}", "keys": keys, "batch": batch, **more}
+        work: dict[str, Any] = {"mend": dotted_path(mend), "keys": keys, "batch": batch, **more}
         send(create_job(campaign.project, f"{title} in “{campaign}”", FUNCTION, campaign=campaign.pk, **work))
 
 
 def work_through(progress: Progress, campaign: int, mend: str, keys: list[int], batch: int, **more: int) -> None:
     for start in tracked(range(0, len(keys), batch), progress, ""):
+        if not Campaign.objects.filter(pk=campaign).exists():
+            return
         with locked(campaign) as current:
             import_string(mend)(current, keys[start : start + batch], **more)
         time.sleep(PAUSE_SECONDS)
 
 
 def unfinished_jobs(campaign: Campaign) -> QuerySet[Job]:
-    return campaign.project.jobs.filter(function=FUNCTION, state__in=Job.ACTIVE, arguments__campaign=campaign.pk)
+    jobs = campaign.project.jobs.filter(function=FUNCTION, state__in=[*Job.ACTIVE, Job.State.FAILED])
+    return jobs.filter(arguments__campaign=campaign.pk).defer("arguments").order_by("pk")

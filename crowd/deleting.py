@@ -14,34 +14,32 @@ from crowd.models import Bonus, Campaign, Item, Participant
 from crowd.pay import money
 from crowd.questions import withdraw_question
 from glyphlab.bulk import is_large, purge
-from glyphlab.confirming import ask_first
+from glyphlab.confirming import ask_first, require_unchanged
 from glyphlab.errors import Refusal
 from glyphlab.jobs.running import finished
 from glyphlab.jobs.steps import Step
 from glyphlab.members import require_owner
-from glyphlab.models import Project, User
+from glyphlab.models import Job, Project, User
 from glyphlab.progress import Progress
 from glyphlab.templatetags.dashboard import counted
 
 
 def deletion(campaign: Campaign, by: User) -> Step:
     """Asks first."""
-    if people := campaign.participants.count():
+    if campaign.participants.exists():
         require_owner(by, campaign.project, "delete a campaign that people have worked on")
-    goes = [f"its {counted(campaign.size, 'item')}, test questions and settings", *_work_in(campaign)]
-    title = f"Delete the campaign “{campaign}”"
+    title, goes = f"Delete the campaign “{campaign}”", _what_goes(campaign)
     ask_first(title, goes, "Outlines and glyphs that you accepted from it stay.")
-    arguments = {"campaign": campaign.pk, "people": people}
-    return Step(campaign.project, title, delete_campaign, arguments, is_large(campaign))
+    return Step(campaign.project, title, delete_campaign, {"campaign": campaign.pk, "goes": goes}, is_large(campaign))
 
 
-def delete_campaign(progress: Progress, campaign: int, people: int) -> Json:
-    if not Campaign.objects.filter(pk=campaign).exists():
-        raise Refusal("That campaign is deleted already.")
+def _what_goes(campaign: Campaign) -> list[str]:
+    return [f"its {counted(campaign.size, 'item')}, test questions and settings", *_work_in(campaign)]
+
+
+def delete_campaign(progress: Progress, campaign: int, goes: list[str]) -> Json:
     with locked(campaign) as row:
-        _work_in(row)  # it may have been opened again since the question
-        if row.participants.count() != people:
-            raise Refusal(f"More people have joined “{row}” since you were asked, so it was not deleted.")
+        require_unchanged(goes, _what_goes(row))
         purge(row)
         url = reverse(kind_of(row).list_url, args=[row.project.slug])
         return finished({"url": url, "message": f"“{row}” is deleted."})
@@ -60,7 +58,7 @@ def _work_in(campaign: Campaign) -> Sequence[str]:
         raise Refusal(f"“{campaign}” is running. Close it first.")
     if campaign.sheets.filter(expires_at__gt=timezone.now()).exists():
         raise Refusal(f"Participants are still finishing sheets of “{campaign}”. Try again when they are done.")
-    if job := unfinished_jobs(campaign).first():
+    if job := unfinished_jobs(campaign).filter(state__in=Job.ACTIVE).first():
         raise Refusal(f"“{job.title}” is under way. Try again when it is done.")
     if not (people := campaign.participants.count()):
         return []

@@ -19,8 +19,9 @@ def locked(campaign_id: int) -> Iterator[Campaign]:
     Read what you will change inside it. On SQLite the transaction itself is the lock.
     """
     with _in_turn(), transaction.atomic():
-        (campaign,) = _lock(campaign_id)
-        yield campaign
+        if not (found := _lock(campaign_id)):
+            raise Campaign.DoesNotExist
+        yield found[0]
 
 
 @contextmanager

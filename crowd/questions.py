@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 
-from crowd.catching_up import catch_up, unfinished_jobs
+from crowd.catching_up import catch_up
 from crowd.judging import grade_answer
 from crowd.kinds import Json, kind_of
 from crowd.locking import locked
@@ -114,10 +114,3 @@ def regrade(campaign: Campaign, people: list[int], question: int) -> None:
             save_fields(judgment.participant, "tests_answered", "tests_passed")
             changed.append(judgment.participant_id)
     review_people(campaign, changed)
-
-
-def graded_again(campaign: Campaign) -> str:
-    """For a message, after a test question was changed."""
-    if unfinished_jobs(campaign).exists():
-        return "Everyone who answered it is being graded again. You can follow that under Jobs."
-    return "Everyone who answered it has been graded again."

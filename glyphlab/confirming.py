@@ -5,6 +5,7 @@ from contextvars import ContextVar
 
 from django.http import HttpRequest, HttpResponse
 
+from glyphlab.errors import Refusal
 from glyphlab.security import Handler, may_change
 
 _request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
@@ -27,6 +28,12 @@ def ask_first(step: str, goes: Sequence[str], note: str = "") -> None:
         sent = request.GET if request.path_info.startswith("/api/") else request.POST
         if sent.get("confirm") != "true":
             raise Unconfirmed(step, goes, note)
+
+
+def require_unchanged(asked: Sequence[str], now: Sequence[str]) -> None:
+    """For a step that is taken some time after its question."""
+    if list(asked) != list(now):
+        raise Refusal("It has changed since you were asked, so nothing was deleted. Look at it, and ask again.")
 
 
 def confirmations(get_response: Handler) -> Handler:

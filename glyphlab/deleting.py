@@ -10,9 +10,11 @@ from django.urls import reverse
 
 from glyphlab import files
 from glyphlab.bulk import is_large, purge
-from glyphlab.confirming import ask_first
+from glyphlab.confirming import ask_first, require_unchanged
 from glyphlab.errors import Refusal
-from glyphlab.jobs.steps import Step
+from glyphlab.jobs.queueing import dotted_path
+from glyphlab.jobs.running import finished
+from glyphlab.jobs.steps import CARRY_OUT, Step
 from glyphlab.members import require_owner
 from glyphlab.models import Job, Project, User
 from glyphlab.ownership import belonging_to
@@ -28,13 +30,18 @@ SHARED_FILES = {"annotation.Page": ["original", "image", "thumbnail", "ink", "ti
 def deletion(project: Project, by: User) -> Step:
     """Asks first."""
     require_owner(by, project, "delete the project")
-    ask_first(f"Delete the project “{project}”", _what_goes(project), "Export what you want to keep first.")
-    return Step(project, f"Delete the project “{project}”", delete_project, {"project": project.pk}, is_large(project))
+    title, goes = f"Delete the project “{project}”", _what_goes(project)
+    ask_first(title, goes, "Export what you want to keep first.")
+    return Step(project, title, delete_project, {"project": project.pk, "goes": goes}, is_large(project))
 
 
 def _what_goes(project: Project) -> list[str]:
     """Refuses while work goes on in it."""
-    if job := project.jobs.filter(state__in=Job.ACTIVE).exclude(function=f"{__name__}.delete_project").first():
+    if (
+        job := project.jobs.filter(state__in=Job.ACTIVE)
+        .exclude(function=CARRY_OUT, arguments__function=dotted_path(delete_project))
+        .first()
+    ):
         raise Refusal(f"“{job.title}” is under way. Wait for it, or cancel it under Jobs.")
     counts = {model: belonging_to(project, model).count() for model in map(apps.get_model, LISTED)}
     goes = [counted(count, str(model._meta.verbose_name)) for model, count in counts.items() if count]
@@ -46,11 +53,12 @@ def _what_goes(project: Project) -> list[str]:
 
 
 @transaction.atomic
-def delete_project(progress: Progress, project: int) -> dict[str, Any]:
-    row = Project.objects.get(pk=project)
-    _what_goes(row)  # something may have been started since the question
+def delete_project(progress: Progress, project: int, goes: list[str]) -> dict[str, Any]:
+    row = Project.objects.select_for_update().get(pk=project)
+    require_unchanged(goes, _what_goes(row))
+    result = finished({"url": reverse("projects"), "message": f"“{row}” is deleted."})  # first, as its job goes too
     remove_project(row)
-    return {"url": reverse("projects"), "message": f"“{row}” is deleted."}
+    return result
 
 
 @transaction.atomic

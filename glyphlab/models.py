@@ -57,6 +57,8 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    # The functions that complete a change which is saved already. An app adds its own.
+    MUST_FINISH: set[str] = set()
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     title = models.CharField(max_length=300)
@@ -79,6 +81,10 @@ class Job(models.Model):
     @property
     def active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def must_finish(self) -> bool:
+        return self.function in self.MUST_FINISH
 
     @property
     def done(self) -> bool:

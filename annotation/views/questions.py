@@ -10,7 +10,7 @@ from annotation.outlining.questions import change_right_answers, draw_question, 
 from annotation.views.drawing import editor_data, posted_outlines
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
-from crowd.questions import graded_again, hidden_wanted, questions_of, with_misses
+from crowd.questions import hidden_wanted, questions_of, with_misses
 from crowd.views.access import campaign_view_for, render_tab
 from glyphlab.access import MemberRequest
 from glyphlab.keys import key_of
@@ -62,7 +62,7 @@ def edit(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     question = get_object_or_404(questions_of(campaign), pk=item)
     if request.method == "POST":
         change_right_answers(question, _edited_truth(request, question))
-        messages.success(request, f"Saved. {graded_again(campaign)}")
+        messages.success(request, "Saved. Everyone who answered it is graded again.")
         return redirect(request.path)
     first_of = {right["target"]: right["outline"] for right in reversed(question.truth)}
     context = {

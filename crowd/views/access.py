@@ -7,6 +7,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import resolve, reverse
 
+from crowd.catching_up import unfinished_jobs
 from crowd.kinds import kind_of
 from crowd.models import Campaign, Item
 from glyphlab.access import MemberRequest, View, project_view, require_editor
@@ -56,4 +57,4 @@ def render_tab(request: MemberRequest, template: str, campaign: Campaign, contex
     urls = {label: reverse(name, args=[request.project.slug, campaign.pk]) for label, name in names.items()}
     current = max((url for url in urls.values() if request.path.startswith(url)), key=len, default="")
     frame = {"campaign": campaign, "section": kind.list_url, "tabs": urls, "current_tab": current}
-    return render(request, template, frame | context)
+    return render(request, template, frame | {"catching_up": unfinished_jobs(campaign).first()} | context)

@@ -14,7 +14,7 @@ from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Message
 from crowd.pay import reserve
 from crowd.progress import effort, item_counts, latest_participants
-from crowd.questions import graded_again, questions_of
+from crowd.questions import questions_of
 from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
 from glyphlab.access import MemberRequest, require_editor, site_of
@@ -89,7 +89,7 @@ def edit(request: MemberRequest, campaign: Campaign) -> HttpResponse:
 def withdraw(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     if question := questions_of(campaign).filter(pk=item).first():
         deleting.withdraw(question)
-        messages.success(request, f"The test question is withdrawn. {graded_again(campaign)}")
+        messages.success(request, "The test question is withdrawn. Everyone who answered it is graded again.")
     return redirect(reverse(kind_of(campaign).tests_url, args=[request.project.slug, campaign.pk]))
 
 

@@ -13,6 +13,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
+from django.utils import timezone
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import generics, pagination, serializers
@@ -23,8 +24,9 @@ from glyphlab.access import may_edit
 from glyphlab.api.inputs import Fields, form_data, schema_of
 from glyphlab.forms import require_valid
 from glyphlab.jobs.queueing import send
+from glyphlab.jobs.running import see_through
 from glyphlab.jobs.steps import Step
-from glyphlab.models import Job, Project, User
+from glyphlab.models import AuditEntry, Job, Project, User
 from glyphlab.paging import KeysFirst
 from glyphlab.projects import projects_of
 
@@ -79,10 +81,14 @@ class Call:
         if self.request.auth.read_only:
             raise PermissionDenied("This token may only read.")
 
+    @property
+    def would_rather_poll(self) -> bool:
+        return "respond-async" in self.request.headers.get("Prefer", "")
+
     def take(self, step: Step, answer: Callable[[dict[str, Any]], Any] = lambda result: None) -> Any:
         """`answer` makes the reply from the step's result. A caller who would rather poll gets a large one's job."""
-        if step.large and "respond-async" in self.request.headers.get("Prefer", ""):
-            return Response(JobShape(step.queue()).data, 202)
+        if step.large and self.would_rather_poll:
+            return Response(JobShape(step.queue(self.user, AuditEntry.Way.API)).data, 202)
         return answer(step.run())
 
     def query(self, name: str) -> str:
@@ -111,7 +117,10 @@ def endpoint(
             call = _authorised(request, keys.pop("project", None), fields, changes=method != "GET" and not for_viewers)
             for name, key in keys.items():
                 keys[name] = get_object_or_404(loaders[name](call.project, keys), pk=key) if name in loaders else key
+            began = timezone.now()
             result = handler(call, **keys)
+            if method != "GET" and not call.would_rather_poll:  # the script's next call must find the change complete
+                see_through(call.project.jobs.filter(function__in=Job.MUST_FINISH, created_at__gte=began))
             if isinstance(result, HttpResponseBase):
                 return result
             if many:

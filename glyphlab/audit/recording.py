@@ -32,7 +32,7 @@ def audit_trail(get_response: Handler) -> Handler:
 
         way = {"api": Way.API, "admin": Way.ADMIN}.get(request.path_info.split("/")[1], Way.DASHBOARD)
         # Asked afterwards, since a token is read, and an invited account is made, only inside the view.
-        with _recording(way, lambda: request.user.get_username(), project):
+        with recording(way, lambda: request.user.get_username(), project):
             return get_response(request)
 
     return middleware
@@ -46,12 +46,12 @@ def command_trail(name: str) -> Iterator[None]:
         except (KeyError, OSError):  # a container's user may have no name
             return f"glyphlab {name}"
 
-    with _recording(Way.COMMAND, who, lambda: None):
+    with recording(Way.COMMAND, who, lambda: None):
         yield
 
 
 @contextmanager
-def _recording(way: str, who: Callable[[], str], project: Callable[[], Project | None]) -> Iterator[None]:
+def recording(way: str, who: Callable[[], str], project: Callable[[], Project | None]) -> Iterator[None]:
     watcher = Watcher()
     try:
         with connection.execute_wrapper(watcher):

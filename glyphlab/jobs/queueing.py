@@ -1,6 +1,7 @@
 """Making jobs, waking workers for them, and calling them off."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
@@ -15,12 +16,15 @@ logger = logging.getLogger(__name__)
 
 # A request that waited for a broker that is down would keep a web thread from participants.
 IMPATIENT = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
-must_finish: set[str] = set()  # jobs' functions, which an app adds
 
 
 def create_job(project: Project, title: str, function: str, /, queue: str = Job.Queue.SHORT, **arguments: Any) -> Job:
     """Record that `function(progress, **arguments)` is to run. Then `send` it to a worker, or `run_here`."""
     return Job.objects.create(project=project, title=title[:300], function=function, queue=queue, arguments=arguments)
+
+
+def dotted_path(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 def route(job: Job) -> str:
@@ -43,7 +47,7 @@ def send(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
-    if job.active and job.function in must_finish:
+    if job.active and job.must_finish:
         raise Refusal(f"“{job.title}” cannot be cancelled. It completes a change that is saved already.")
     row = Job.objects.filter(pk=job.pk)
     row.filter(state=Job.State.QUEUED).update(state=Job.State.CANCELLED, touched_at=timezone.now())

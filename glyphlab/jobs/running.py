@@ -6,6 +6,7 @@ Times are the database's, so that a worker whose clock is wrong is not taken for
 import errno
 import logging
 import threading
+import time
 from contextvars import ContextVar
 from typing import Any
 
@@ -57,8 +58,8 @@ def finished(result: dict[str, Any]) -> dict[str, Any]:
     Otherwise a job that was cut off between the two would run again, and make a second dataset or campaign.
     """
     done = {"state": Job.State.DONE, "message": "", "fraction": 1, "result": result, "touched_at": Now()}
-    if (job := _executing.get()) and not held(job).update(**done):
-        raise Cancelled  # another attempt has it now
+    if (job := _executing.get()) and not held(job).filter(cancel_requested=False).update(**done):
+        raise Cancelled  # or another attempt has it now
     return result
 
 
@@ -114,6 +115,16 @@ def run_here(job: Job, progress: Progress = silent) -> dict[str, Any]:
     if not job.done:
         raise Refusal(job.message or f"“{job.title}” was cancelled.")
     return job.result
+
+
+def see_through(jobs: QuerySet[Job]) -> None:
+    """Returns once they have ended. Those that no worker has taken yet are run here."""
+    for job in jobs.order_by("pk"):
+        while jobs.filter(pk=job.pk, state__in=Job.ACTIVE).exists():
+            if claimed := claim(job.pk):
+                execute(claimed)
+            else:
+                time.sleep(0.2)
 
 
 class Heart(threading.Thread):

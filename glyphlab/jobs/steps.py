@@ -4,9 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from glyphlab.jobs.queueing import create_job, send
-from glyphlab.models import Job, Project
-from glyphlab.progress import silent
+from django.core.exceptions import ObjectDoesNotExist
+from django.utils.module_loading import import_string
+
+from glyphlab.audit.recording import recording
+from glyphlab.errors import Refusal
+from glyphlab.jobs.queueing import create_job, dotted_path, send
+from glyphlab.models import AuditEntry, Job, Project, User
+from glyphlab.progress import Progress, silent
+
+CARRY_OUT = f"{__name__}.carry_out"
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,17 @@ class Step:
     def run(self) -> dict[str, Any]:
         return self.function(silent, **self.arguments)
 
-    def queue(self) -> Job:
-        path = f"{self.function.__module__}.{self.function.__name__}"
-        send(job := create_job(self.project, self.title, path, **self.arguments))
+    def queue(self, by: User, way: str = AuditEntry.Way.DASHBOARD) -> Job:
+        asker = {"who": by.get_username(), "way": way, "project": self.project.pk}
+        step = {"function": dotted_path(self.function), "arguments": self.arguments}
+        send(job := create_job(self.project, self.title, CARRY_OUT, **asker, **step))
         return job
+
+
+def carry_out(progress: Progress, who: str, way: str, project: int, function: str, arguments: dict[str, Any]) -> Any:
+    """The audit trail shows it just as if the request had done it."""
+    with recording(way, lambda: who, Project.objects.filter(pk=project).first):
+        try:
+            return import_string(function)(progress, **arguments)
+        except ObjectDoesNotExist:
+            raise Refusal("What it concerns was deleted meanwhile.") from None

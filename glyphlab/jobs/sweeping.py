@@ -22,6 +22,7 @@ CHORE_SECONDS = 15
 SWEEP_SECONDS = 3
 SILENCE = timedelta(seconds=45)
 MOST_SENT_AGAIN = 20
+MOST_REPEATS = 1000
 
 # Higher apps add their own periodic work in ready().
 chores: list[Callable[[], None]] = []
@@ -34,6 +35,13 @@ def _orphans() -> QuerySet[Job]:
 def sweep_jobs() -> None:
     if _orphans().exists():  # reading first spares SQLite a write lock
         give_back(_orphans(), WORKER_VANISHED)
+
+
+def repeat_failed() -> None:
+    """Those that must finish go on being tried, as their change would otherwise stay half done."""
+    failed = Job.objects.filter(state=Job.State.FAILED, function__in=Job.MUST_FINISH, attempt__lt=MOST_REPEATS)
+    if (due := failed.filter(touched_at__lt=Now() - SILENCE)).exists():
+        due.update(state=Job.State.QUEUED, message="")
 
 
 def send_again(queues: Collection[str], listening: Collection[str]) -> None:
@@ -63,7 +71,7 @@ def sweep_forever(name: str, queues: list[str], gpu: str = "") -> None:
 
     # Apart, so that a slow chore holds up no job.
     threading.Thread(target=_repeat, args=(SWEEP_SECONDS, sweep), daemon=True).start()
-    _repeat(CHORE_SECONDS, show_life, *chores)
+    _repeat(CHORE_SECONDS, show_life, repeat_failed, *chores)
 
 
 def _repeat(seconds: float, *steps: Callable[[], None]) -> None:

@@ -28,7 +28,7 @@ def job(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 
 
 def take_step(request: MemberRequest, step: Step) -> HttpResponse:
-    return redirect(step.queue()) if step.large else _lead_on(request, step.run())
+    return redirect(step.queue(request.user)) if step.large else _lead_on(request, step.run())
 
 
 def _lead_on(request: MemberRequest, result: dict[str, Any]) -> HttpResponse:

@@ -43,7 +43,7 @@ def edit(request: MemberRequest, project: Project) -> HttpResponse:
     if "delete" in request.POST:
         if not (step := deletion(project, request.user)).large:
             return take_step(request, step)
-        step.queue()  # its job goes with it, so there is no page on which to follow that
+        step.queue(request.user)  # its job goes with it, so there is no page on which to follow that
         messages.success(request, f"“{project}” is being deleted. It leaves this list when that is done.")
         return redirect("projects")
     form = ProjectForm(request.POST or None, instance=copy(project))  # a name that is refused must not head the page

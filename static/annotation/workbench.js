@@ -129,6 +129,7 @@ form.addEventListener("submit", (event) => {
   editor.chooseNext();
 });
 addEventListener("beforeunload", (event) => {
+  commit();
   if (unsaved.size) event.preventDefault();
 });
 

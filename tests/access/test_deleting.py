@@ -121,6 +121,7 @@ def test_a_page_or_glyph_with_the_crowds_outlines_asks_and_a_block_leaves_them(s
 
 
 def test_a_sign_that_collectors_chose_asks(squares, campaign, script):
+    squares.campaigns.update(kind="collection")
     sign = squares.catalogs.get().signs.create(code="rare")
     campaign.items.filter(pk=campaign.items.first().pk).update(result={"cuts": [{"sign": sign.pk}]})
     assert "1 collected glyph" in script.delete(f"/api/v1/projects/{squares.slug}/signs/{sign.pk}/").json()["detail"]

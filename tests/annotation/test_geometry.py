@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from annotation.consensus import agreement, fuse
-from annotation.geometry import combine, forgiving_iou, like_for_like, overlap, repair, rings_of, to_wkt
+from annotation.geometry import forgiving_iou, like_for_like, overlap, paint, repair, rings_of, shapes_of, to_wkt
 
 coordinates = st.integers(0, 2000).map(lambda value: value / 20)
 scribbles = st.lists(st.tuples(coordinates, coordinates), min_size=3, max_size=12).map(shapely.Polygon)
@@ -32,15 +32,15 @@ def test_repair_gives_a_valid_region_and_loses_no_area(scribble):
     assert scribble.buffer(0).difference(repaired).area < 1e-6
 
 
-def test_holes_and_islands_come_out_whatever_the_order_of_drawing():
-    rings = [(np.array(shapely.box(i, i, 10 - i, 10 - i).exterior.coords), i == 2) for i in (4, 2, 0)]
-    assert combine(rings).area == 100 - 36 + 4
+def test_a_hole_cuts_what_was_drawn_before_it_and_may_hold_an_island():
+    rings = [(np.array(shapely.box(i, i, 10 - i, 10 - i).exterior.coords), i == 2) for i in (0, 2, 4)]
+    assert paint(shapes_of(rings)).area == 100 - 36 + 4
 
 
 @given(regions)
 def test_a_region_survives_the_editor_and_the_database(region):
     assert shapely.from_wkt(to_wkt(region)).symmetric_difference(region).area < 1e-6
-    edited = combine((np.array(ring["points"]), ring["hole"]) for ring in rings_of(region))
+    edited = paint(shapes_of((np.array(ring["points"]), ring["hole"]) for ring in rings_of(region)))
     assert edited.symmetric_difference(region).area < 0.01 * region.length
 
 

@@ -1,16 +1,19 @@
 """A change that is large goes to a job, and ends just as a small one does."""
 
 from contextlib import contextmanager
+from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.test import Client
+from django.utils import timezone
 
 from annotation.models import Outline
 from crowd.models import Campaign, Item, Judgment, Participant
 from glyphlab.jobs.running import claim, execute
+from glyphlab.jobs.sweeping import repeat_failed
 from glyphlab.members import issue_token
-from glyphlab.models import Job, Project
+from glyphlab.models import AuditEntry, Job, Project
 from tests.support.material import run_queued
 from tests.support.study import Visitor, act, change, running_campaign, true_answer, wrong_answer
 
@@ -111,19 +114,62 @@ def test_grading_again_cannot_be_cancelled_and_goes_by_the_latest_truth(research
     assert state() == before
 
 
-def test_a_campaign_that_is_opened_again_meanwhile_is_not_deleted(researcher, campaign, monkeypatch):
+@pytest.mark.parametrize("what", ["delete", "delete the project"])
+def test_a_queued_deletion_spares_work_that_came_after_its_question_and_heeds_a_cancel(
+    researcher, campaign, monkeypatch, what
+):
     act(researcher, campaign, "close")
     all_is_large(monkeypatch)
-    post(researcher, campaign, "act/", action="delete")
+    CHANGES[what](researcher, campaign)
+    with undone():
+        job = claim(Job.objects.get(state="queued").pk)
+        researcher.post(job.get_absolute_url() + "cancel/")
+        execute(job)
+        assert (Job.objects.get(pk=job.pk).state, Judgment.objects.count()) == ("cancelled", 40)
     act(researcher, campaign, "launch")
+    Visitor(campaign).qualify().finish()
+    act(researcher, campaign, "close")
+    for job in Job.objects.filter(state="queued").order_by("-pk"):
+        execute(claim(job.pk))
+    assert "has changed since you were asked" in Job.objects.get(state="failed").message
+    assert Judgment.objects.count() == 44
+
+
+@pytest.mark.parametrize(
+    ("what", "said"),
+    [
+        ("accept", "Accepted 6 items"),
+        ("delete", "Deleted campaign “Outlines”"),
+        ("delete the project", "Deleted project “Study”"),
+    ],
+)
+def test_the_trail_names_who_asked_for_what_a_job_did(researcher, campaign, monkeypatch, what, said):
+    act(researcher, campaign, "close")
+    all_is_large(monkeypatch)
+    CHANGES[what](researcher, campaign)
+    execute(claim(Job.objects.get(state="queued").pk))
+    entry = AuditEntry.objects.latest("pk")
+    assert (entry.who, entry.way) == ("owner", "dashboard") and said in entry.what
+
+
+def test_grading_that_failed_is_tried_again_and_shown_meanwhile(researcher, campaign, monkeypatch):
+    all_is_large(monkeypatch)
+    CHANGES["withdraw it"](researcher, campaign)
+    Job.objects.filter(state="queued").update(
+        state="failed", attempt=3, touched_at=timezone.now() - timedelta(minutes=1)
+    )
+    assert "still being applied" in researcher.get(campaign.get_absolute_url()).text
+    repeat_failed()
     run_queued()
-    assert "is running" in Job.objects.get(state="failed").message
-    assert Judgment.objects.count() == 40
+    assert not campaign.hard.judgments.exclude(passed=None).exists()
+    assert "still being applied" not in researcher.get(campaign.get_absolute_url()).text
 
 
 def test_a_script_gets_a_job_only_if_it_asks(researcher, owner, campaign, monkeypatch):
     all_is_large(monkeypatch)
     script = Client(headers={"Authorization": f"Bearer {issue_token(campaign.project, owner, 'Test')}"})
+    script.patch(f"/api/v1{campaign.get_absolute_url()}", {"min_accuracy": 0.9}, "application/json")
+    assert campaign.participants.filter(status="stopped").count() == 3
     url = f"/api/v1{campaign.get_absolute_url()}actions/"
     assert script.post(url, {"action": "clone"}).json()["name"] == "Outlines (copy)"
     reply = script.post(url, {"action": "clone"}, headers={"Prefer": "respond-async"})

@@ -38,7 +38,7 @@ def test_a_cancelled_job_never_starts(job):
 def test_a_fault_ends_the_job_with_its_reason(researcher, job):
     with pytest.raises(Refusal, match="Unexpected DoesNotExist"):
         run_here(job)
-    assert "“Analyse nothing” failed" in researcher.get(job.get_absolute_url()).text
+    assert "Analyse nothing: failed" in researcher.get(job.get_absolute_url()).text
 
 
 def test_the_sweep_requeues_a_silent_job_and_its_old_holder_loses_it(job, django_capture_on_commit_callbacks):

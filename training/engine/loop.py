@@ -14,7 +14,7 @@ from training.engine.checkpoints import Checkpoint
 from training.engine.classifier import Classifier
 from training.engine.early_stopping import EarlyStopping
 from training.engine.learner import Learner
-from training.engine.optimiser import rate_share
+from training.engine.optimiser import finite, rate_share
 from training.engine.plan import Plan, plan_training
 from training.engine.recipes import Recipe
 from training.engine.samples import TRAIN, VALIDATION, Samples
@@ -106,7 +106,7 @@ def _give_head_start(
     frozen = replace(recipe, strategy="frozen", optimiser="adam", learning_rate=1e-3)
     learner = Learner(classifier, frozen, [training], lambda done: tick(0))
     for _ in range(recipe.head_epochs):
-        _finite(learner.run_epoch(len(training.labels), plan.batch_size, lambda done: 1.0)[0])
+        finite(learner.run_epoch(len(training.labels), plan.batch_size, lambda done: 1.0)[0])
         tick(0)
 
 
@@ -141,7 +141,7 @@ class _Course:
         loss, accuracy = self._learner.run_epoch(
             self._validation.start if validating else count, self._plan.batch_size, rate
         )
-        _finite(loss)
+        finite(loss)
         self.epochs_done = number
         if self._recipe.refit and number == self._calibrating_epoch:
             self._calibrate(self._kept_back)
@@ -149,7 +149,7 @@ class _Course:
 
     def _validate(self) -> tuple[float, float]:
         logits, labels = self._learner.logits(self._validation, glances=False)
-        loss = _finite(-float(log_softmax(logits)[np.arange(len(labels)), labels].mean()))
+        loss = finite(-float(log_softmax(logits)[np.arange(len(labels)), labels].mean()))
         self._validations.append((loss, float((logits.argmax(axis=1) == labels).mean())))
         if self._stopping:
             self._stopping.record(*self._validations[-1])
@@ -159,7 +159,7 @@ class _Course:
         self._learner.remember(rows.start)
         if rows:
             logits, labels = self._learner.logits(rows, glances=True)
-            _finite(float(logits.sum()))
+            finite(float(logits.sum()))
             self._classifier.temperature = fit_temperature(logits, labels)
 
     def conclude(self) -> None:
@@ -189,9 +189,3 @@ class _Course:
             for loss, accuracy in self._validations:
                 self._stopping.record(loss, accuracy)
             self._stopping.best_weights = saved.tensors["best"]
-
-
-def _finite(loss: float) -> float:
-    if not math.isfinite(loss):
-        raise Refusal("Training diverged: its loss is no longer a number. Try again with a lower learning rate.")
-    return loss

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from glyphlab.errors import Refusal
 from training.engine.checkpoints import Tensors
 from training.engine.handwriting.recipes import TextRecipe
 from training.engine.muon import Muon
@@ -27,6 +28,12 @@ def rate_share(schedule: str, done: float, validation_losses: Sequence[float]) -
         if idle == _PLATEAU_EPOCHS:
             share, idle = share * _PLATEAU_FACTOR, 0
     return share
+
+
+def finite(loss: float) -> float:
+    if not math.isfinite(loss):
+        raise Refusal("Training diverged: its loss is no longer a number. Try again with a lower learning rate.")
+    return loss
 
 
 class Optimiser:

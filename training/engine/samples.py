@@ -1,6 +1,5 @@
 """Labelled crops with their split, and their form on disk. Free of torch."""
 
-import io
 import json
 import mmap
 from collections.abc import Callable, Sequence
@@ -73,11 +72,6 @@ def write_samples(samples: Samples, file: IO[bytes]) -> None:
     file.write(len(text).to_bytes(8, "little") + text)
     file.writelines(table.astype("<i8").tobytes() for table in tables.values())
     file.writelines(crop.tobytes() for crop in samples.crops)
-
-
-def dump_samples(samples: Samples) -> bytes:
-    write_samples(samples, buffer := io.BytesIO())
-    return buffer.getvalue()
 
 
 def open_samples(file: IO[bytes]) -> Samples:

@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from training.engine import loop, stores
 from training.engine.checkpoints import Checkpoint
 from training.engine.classifier import Classifier
 from training.engine.recipes import Recipe
-from training.engine.samples import TEST, TRAIN, VALIDATION, dump_samples
+from training.engine.samples import TEST, TRAIN, VALIDATION, write_samples
 
 BRIEF = Recipe(epochs=2, size=32)
 
@@ -37,7 +38,8 @@ def test_the_default_learns_and_holds_at_other_resolutions(samples):
 
 
 def test_a_file_that_is_no_model_is_refused(samples):
-    for data in (b"", b"not a model at all", dump_samples(samples)):
+    write_samples(samples, dataset := io.BytesIO())
+    for data in (b"", b"not a model at all", dataset.getvalue()):
         with pytest.raises(Refusal, match="not a Glyphlab model"):
             Classifier.load(data)
 

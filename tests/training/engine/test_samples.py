@@ -1,15 +1,17 @@
+import io
 import subprocess
 import sys
 from dataclasses import replace
 
 import numpy as np
 
-from training.engine.samples import dump_samples, load_samples
+from training.engine.samples import load_samples, write_samples
 
 
 def test_samples_survive_a_round_trip(samples):
     views = replace(samples, crops=[crop[1:, ::2] for crop in samples.crops])
-    loaded = load_samples(dump_samples(views))
+    write_samples(views, file := io.BytesIO())
+    loaded = load_samples(file.getvalue())
     assert loaded.signs == samples.signs
     assert np.array_equal(loaded.labels, samples.labels)
     assert np.array_equal(loaded.sides, samples.sides)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from glyphlab.errors import Refusal
 from training.engine.checkpoints import Checkpoint
 from training.engine.handwriting.alignment import align
 from training.engine.handwriting.decoding import as_text
@@ -15,7 +14,7 @@ from training.engine.handwriting.distortion import distort, padded
 from training.engine.handwriting.losses import ctc_loss, mdcc_loss
 from training.engine.handwriting.recogniser import Recogniser
 from training.engine.handwriting.texts import cells_needed, character_error_rate, encode, word_error_rate
-from training.engine.optimiser import Optimiser, rate_share
+from training.engine.optimiser import Optimiser, finite, rate_share
 
 _LINES_WATCHED = {"train": 40, "validation": 300}  # the most that each epoch's error rates are measured on
 
@@ -84,8 +83,7 @@ def train(
             optimiser.step(loss, rate_share(recipe.schedule, (epoch + (step + 0.5) / len(batches)) / phase.epochs, []))
             losses.append(loss.detach())
             converged.append(settled)
-        if not math.isfinite(mean_loss := float(torch.stack(losses).mean())):
-            raise Refusal("Training diverged: its loss is no longer a number. Try again with a lower learning rate.")
+        mean_loss = finite(float(torch.stack(losses).mean()))
         cer, wer = _error_rates(recogniser, phase.training, phase.loss, _LINES_WATCHED["train"])
         validated = _error_rates(recogniser, phase.validation, phase.loss, _LINES_WATCHED["validation"])
         other_cer, other_wer = validated if phase.validation else (None, None)
