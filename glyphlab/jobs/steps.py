@@ -28,8 +28,8 @@ class Step:
         return self.function(silent, **self.arguments)
 
     def queue(self, by: User, way: str = AuditEntry.Way.DASHBOARD) -> Job:
-        asker = {"who": by.get_username(), "way": way, "project": self.project.pk}
-        step = {"function": dotted_path(self.function), "arguments": self.arguments}
+        asker: dict[str, Any] = {"who": by.get_username(), "way": way, "project": self.project.pk}
+        step: dict[str, Any] = {"function": dotted_path(self.function), "arguments": self.arguments}
         send(job := create_job(self.project, self.title, CARRY_OUT, **asker, **step))
         return job
 
