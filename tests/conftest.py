@@ -29,6 +29,11 @@ def uses_the_database(item):
     return starts_processes(item) or "django_db_setup" in item.fixturenames or item.get_closest_marker("django_db")
 
 
+def runs_once(item):
+    """What a browser adds is the same on either database, and the requests behind it are tested on both."""
+    return item.get_closest_marker("once") or "chromium" in item.fixturenames
+
+
 def group_of(item):
     """A group runs in one process, so that what its tests share is made once."""
     return "codex" if "codex" in item.fixturenames else item.path.relative_to(item.config.rootpath).as_posix()
@@ -39,8 +44,8 @@ def pytest_itemcollected(item):
 
 
 def pytest_collection_modifyitems(config, items):
-    if servers.PRODUCTION and not config.getoption("--everything"):  # the others would do just what they did before
-        items[:] = [item for item in items if uses_the_database(item) and not item.get_closest_marker("once")]
+    if servers.PRODUCTION and not config.getoption("--everything"):
+        items[:] = [item for item in items if uses_the_database(item) and not runs_once(item)]
     # Slow groups first, so that no core is left to finish one alone.
     slow = {"codex", *(group_of(item) for item in items if starts_processes(item))}
     items.sort(key=lambda item: (group_of(item) not in slow, group_of(item)))

@@ -59,6 +59,7 @@ def worlds(django_db_setup, django_db_blocker):
     """Built once, in a transaction that every test's own lies within."""
     with django_db_blocker.unblock(), transaction.atomic(), pytest.MonkeyPatch.context() as patch:
         patch.setattr("glyphlab.jobs.running.HEARTBEAT_SECONDS", 3600)  # its connection would not see the jobs
+        patch.setattr(default_storage, "delete", lambda name: None)  # rows come back after a test, so files must stay
         ours, theirs = World(OURS), World(THEIRS)
         administrator = account("administrator", ours.project, is_superuser=True, is_staff=True)
         ours.visitors |= {"anonymous": Client(), "stranger": theirs.owner, "administrator": administrator}
@@ -269,7 +270,6 @@ def test_schemathesis_finds_no_server_error(world, monkeypatch):
     for signal in (request_started, request_finished):  # they would close the test's connection
         monkeypatch.setattr(signal, "receivers", [r for r in signal.receivers if r[1]() is not close_old_connections])
         signal.sender_receivers_cache.clear()
-    monkeypatch.setattr(default_storage, "delete", lambda name: None)  # the rows come back, so their files must stay
     statuses = fuzz(world, issue_token(world.project, User.objects.get(username=f"{OURS}-owner"), "Fuzz"))
     assert {200, 202, 204, 400, 409} <= set().union(*statuses.values())
     never_found = {label.rpartition("}/")[2] for label, got in statuses.items() if got == {404}}

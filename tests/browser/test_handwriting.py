@@ -1,13 +1,11 @@
 """From transcribed pages to a corrected transcription, in Chromium with real workers."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support import material, writing
 from tests.support.browsers import inspect, press
 
 
-@pytest.mark.once
 def test_pause_continue_diagnose_and_correct(installation, tmp_path, new_page):
     (path := tmp_path / "letters.zip").write_bytes(material.zipped(writing.letters()))
     installation.report("import", path, "--project", "letters")
