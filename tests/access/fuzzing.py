@@ -1,6 +1,7 @@
 """Requests that schemathesis makes up from the API's own description, aimed at rows that are really there."""
 
 import os
+from collections import Counter
 
 import schemathesis
 from django.core.handlers.wsgi import WSGIHandler
@@ -28,7 +29,7 @@ def in_the_body(world, ids):
 
 
 def fuzz(world, token):
-    """Returns the statuses that each operation gave. No job is run, so nothing is fetched."""
+    """Returns how often each operation gave each status. No job is run, so nothing is fetched."""
     schema, statuses = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", WSGIHandler()), {}
     for operation in (found.ok() for found in schema.get_all_operations()):
         statuses[operation.label] = _fuzz_operation(operation, world, {"Authorization": f"Bearer {token}"})
@@ -37,7 +38,7 @@ def fuzz(world, token):
 
 def _fuzz_operation(operation, world, headers):
     modes = schemathesis.GenerationMode if operation.body else [schemathesis.GenerationMode.POSITIVE]
-    ids, statuses = in_the_path(world, operation.path), set()
+    ids, statuses = in_the_path(world, operation.path), Counter()
     fields = in_the_body(world, ids)
 
     @settings(
@@ -51,8 +52,9 @@ def _fuzz_operation(operation, world, headers):
         if isinstance(case.body, dict) and not as_generated:
             case.body = {name: fields.get(name, value) for name, value in case.body.items()}
         with transaction.atomic():
-            statuses.add(status := case.call(headers=headers).status_code)
+            status = case.call(headers=headers).status_code
             transaction.set_rollback(True)
+        statuses[status] += 1
         assert status < 500, (operation.label, case.path_parameters, case.query, case.body)
 
     survives()

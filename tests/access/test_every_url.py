@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from html.parser import HTMLParser
 from pathlib import PurePosixPath
 
@@ -271,6 +272,8 @@ def test_schemathesis_finds_no_server_error(world, monkeypatch):
         monkeypatch.setattr(signal, "receivers", [r for r in signal.receivers if r[1]() is not close_old_connections])
         signal.sender_receivers_cache.clear()
     statuses = fuzz(world, issue_token(world.project, User.objects.get(username=f"{OURS}-owner"), "Fuzz"))
-    assert {200, 202, 204, 400, 409} <= set().union(*statuses.values())
-    never_found = {label.rpartition("}/")[2] for label, got in statuses.items() if got == {404}}
+    total = sum(statuses.values(), Counter())
+    print(len(statuses), "operations:", total)
+    assert min(total[200], total[202], total[204], total[400]) > 10 and total[401] < total.total() / 4
+    never_found = {label.rpartition("}/")[2] for label, got in statuses.items() if set(got) == {404}}
     assert never_found <= {"datasets/enhanced.png"}  # whose page is named in the query
