@@ -95,7 +95,7 @@ def test_a_backup_taken_while_a_crowd_works_is_of_one_moment(installation, old_b
 
 @pytest.mark.once
 def test_every_value_survives_a_move_to_postgresql_and_back(tmp_path):
-    first = Installation(tmp_path / "first")
+    first = Installation(tmp_path / "first", DATABASE_URL="")
     stored.unpack(first.home)
     (first.home / "weights/mine").mkdir(parents=True)
     (first.home / "weights/mine/model.safetensors").write_text("weights")
@@ -197,7 +197,8 @@ def test_an_empty_home_can_be_backed_up_but_not_over_a_file(installation, tmp_pa
 
 
 @pytest.mark.once
-def test_no_backup_is_taken_without_the_files_or_of_a_ruined_database(installation, tmp_path):
+def test_no_backup_is_taken_without_the_files_or_of_a_ruined_database(tmp_path):
+    installation = Installation(tmp_path / "home", DATABASE_URL="")
     stored.unpack(installation.home)
     (installation.home / "media").rename(tmp_path / "elsewhere")
     assert "a backup would lack them" in installation.refusal("backup", tmp_path / "backup.zip")
