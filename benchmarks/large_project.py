@@ -129,6 +129,9 @@ def _copy_campaign(campaign: Campaign, copies: int, judgments: int, stride: int)
     copy_rows(campaign.sheets.all(), crowds, **own)
     copy_rows(Lease.objects.filter(item__campaign=campaign), crowds, **own)
     copy_rows(campaign.judgments.all(), crowds, standing=late, **own)
+    campaign.items.exclude(role=Item.Role.WORK).update(
+        answers=F("answers") * crowds.stop, misses=F("misses") * crowds.stop
+    )
     Campaign.objects.filter(pk=campaign.pk).update(size=F("size") * copies, begun=F("begun") * copies)
 
 

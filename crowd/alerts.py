@@ -10,7 +10,7 @@ from django.utils import timezone
 from crowd.leasing import items_with_room
 from crowd.models import Campaign, Item, Participant
 from crowd.pay import can_afford
-from crowd.questions import questions_of, with_misses
+from crowd.questions import questions_of, with_flags
 from glyphlab.models import Membership
 
 STALL = timedelta(hours=2)
@@ -35,7 +35,7 @@ def alerts(campaign: Campaign) -> dict[str, str]:
             f"Most people fail the quiz: {people['failed']} of {people['all']}. "
             "Check the test questions, the instructions and the threshold."
         )
-    if with_misses(questions_of(campaign).values("pk")).filter(flagged=True).exists():
+    if with_flags(questions_of(campaign)).filter(flagged=True).exists():
         found["questions"] = "Most people miss some test questions. They are flagged under Test questions."
 
     if items_with_room(campaign).exists():

@@ -17,7 +17,7 @@ from crowd.launch_checks import estimate, launch_checks
 from crowd.models import Campaign, Item, Judgment, Message, Participant
 from crowd.previewing import items_to_try, try_answer
 from crowd.progress import effort, item_counts
-from crowd.questions import questions_of, with_misses
+from crowd.questions import questions_of
 from crowd.redundancy import ask_for_more
 from crowd.trust import overrule
 from glyphlab.access import may_edit, require_editor, site_of
@@ -47,7 +47,7 @@ CampaignShape = shape(
     budget=Hundredths(allow_null=True),
 )
 ItemShape = shape(Item, "id role subject data state result certainty flag judged needed")
-_counts = {name: serializers.IntegerField() for name in ("answers", "misses")}
+
 ParticipantShape = shape(Participant, "id pseudonym status ending simulated tests_answered tests_passed earned erased")
 JudgmentShape = shape(
     Judgment,
@@ -169,11 +169,11 @@ def ask_for_another_judgment(call: Call, campaign: Campaign, item: Item) -> None
 
 
 @endpoint(
-    "GET campaigns/{campaign}/questions/", gives=shape(Item, "id role data truth", "Question", **_counts), many=True
+    "GET campaigns/{campaign}/questions/", gives=shape(Item, "id role data truth answers misses", "Question"), many=True
 )
 def list_test_questions(call: Call, campaign: Campaign) -> Any:
     require_editor(call.user, call.project, "test questions")
-    return with_misses(questions_of(campaign))
+    return questions_of(campaign)
 
 
 @endpoint("DELETE campaigns/{campaign}/questions/{question}/", filters="confirm")

@@ -121,6 +121,9 @@ def _record(campaign: Campaign, lease: Lease, answer: Json, comment: str, grade:
         participant.tests_answered += 1
         participant.tests_passed += grade.passed
         save_fields(participant, "tests_answered", "tests_passed")
+        item.answers += 1
+        item.misses += not grade.passed
+        save_fields(item, "answers", "misses")
     elif standing == Judgment.Standing.COUNTED:
         item.judged += 1
         reassess(campaign, item)

@@ -103,6 +103,9 @@ class Item(models.Model):
     data = models.JSONField()
     truth = models.JSONField(default=list)  # a test question's right answers
 
+    # A test question's graded answers. Counting them when asked would take a second in a very large campaign.
+    answers = models.PositiveIntegerField(default=0)
+    misses = models.PositiveIntegerField(default=0)
     needed = models.PositiveSmallIntegerField(default=0)
     taken = models.PositiveSmallIntegerField(default=0)  # live leases and counted judgments
     judged = models.PositiveSmallIntegerField(default=0)  # counted judgments
@@ -241,7 +244,7 @@ class Judgment(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["campaign", "lease", "standing"], name="judgments_in_order"),
-            # A quarter of all judgments answer a few test questions. Their grades are counted from this alone.
+            # A quarter of all judgments answer a few test questions. Who gave them is read from this alone.
             models.Index(fields=["item", "passed", "participant"], name="grades_by_item"),
         ]
 

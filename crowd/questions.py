@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, Q, QuerySet
 
 from crowd.catching_up import catch_up
 from crowd.judging import grade_answer
 from crowd.kinds import Json, kind_of
 from crowd.locking import locked
-from crowd.models import Campaign, Item, Judgment
+from crowd.models import Campaign, Item
 from crowd.prepared import save_fields
 from crowd.trust import review_people
 from glyphlab.audit.watching import remark
@@ -24,15 +24,9 @@ def questions_of(campaign: Campaign) -> QuerySet[Item]:
     return Item.objects.filter(campaign=campaign, role__in=TEST_ROLES, state=Item.State.OPEN)
 
 
-def with_misses(questions: QuerySet[Item, Any]) -> QuerySet[Any]:
-    """Adds `answers`, `misses`, and `flagged` where most of at least five people missed it."""
-
-    def count(**which: Any) -> Subquery:
-        answers = Judgment.objects.filter(item=OuterRef("pk"), **which)
-        return Subquery(answers.values(all=Func("passed", function="COUNT", output_field=IntegerField())))
-
-    counted = questions.annotate(answers=count(), misses=count(passed=False))
-    return counted.annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))
+def with_flags(questions: QuerySet[Item]) -> QuerySet[Any]:
+    """Adds `flagged`, where most of at least five people missed it."""
+    return questions.annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))
 
 
 def hidden_wanted(campaign: Campaign) -> int:
@@ -109,8 +103,11 @@ def regrade(campaign: Campaign, people: list[int], question: int) -> None:
             judgment.passed, judgment.score = passed, score
             save_fields(judgment, "passed", "score")
         if passed != before:
-            judgment.participant.tests_answered += (passed is not None) - (before is not None)
+            item.answers += (graded := (passed is not None) - (before is not None))
+            item.misses += (passed is False) - (before is False)
+            judgment.participant.tests_answered += graded
             judgment.participant.tests_passed += bool(passed) - bool(before)
             save_fields(judgment.participant, "tests_answered", "tests_passed")
             changed.append(judgment.participant_id)
+    save_fields(item, "answers", "misses")
     review_people(campaign, changed)

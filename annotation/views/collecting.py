@@ -14,7 +14,7 @@ from annotation.guesses import guess_signs
 from annotation.models import Page
 from crowd.models import Campaign, Item, Lease
 from crowd.progress import item_counts
-from crowd.questions import hidden_wanted, questions_of, with_misses
+from crowd.questions import hidden_wanted, questions_of, with_flags
 from crowd.redundancy import AWAITING_REVIEW, ask_for_more
 from crowd.views.access import campaign_view_for, render_tab
 from crowd.views.study import COOKIE
@@ -48,7 +48,7 @@ def questions(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         messages.success(request, f"Made {counted(building.make_questions(campaign, wanted), 'test question')}.")
         return redirect(request.path)
     context = {
-        "questions": page_of(request, with_misses(questions_of(campaign)).order_by("pk"), 48),
+        "questions": page_of(request, with_flags(questions_of(campaign)).order_by("pk"), 48),
         "unanswered": campaign.items.filter(role=Item.Role.WORK, leases=None).order_by("pk")[:12],
     }
     return render_tab(request, "annotation/collection_questions.html", campaign, context)

@@ -10,7 +10,7 @@ from annotation.outlining.questions import change_right_answers, draw_question, 
 from annotation.views.drawing import editor_data, posted_outlines
 from crowd.kinds import Json
 from crowd.models import Campaign, Item
-from crowd.questions import hidden_wanted, questions_of, with_misses
+from crowd.questions import hidden_wanted, questions_of, with_flags
 from crowd.views.access import campaign_view_for, render_tab
 from glyphlab.access import MemberRequest
 from glyphlab.keys import key_of
@@ -30,7 +30,7 @@ def questions(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         return redirect(request.path)
     context = {
         "form": form,
-        "questions": page_of(request, with_misses(existing).order_by("-flagged", "-role", "pk"), 36),
+        "questions": page_of(request, with_flags(existing).order_by("-flagged", "-role", "pk"), 36),
         "in_quiz": existing.filter(role=Item.Role.QUIZ).count(),
         "hidden_wanted": hidden_wanted(campaign),
     }
@@ -67,7 +67,7 @@ def edit(request: MemberRequest, campaign: Campaign, item: int) -> HttpResponse:
     first_of = {right["target"]: right["outline"] for right in reversed(question.truth)}
     context = {
         "item": question,
-        "question": with_misses(questions_of(campaign)).get(pk=item),
+        "question": with_flags(questions_of(campaign)).get(pk=item),
         "rights": [[right] for right in question.truth],
         "misses": question.judgments.filter(passed=False).select_related("participant").order_by("-score")[:12],
         "editor": editor_data(question, [first_of[index] for index in sorted(first_of)]),

@@ -53,6 +53,7 @@ def state():
         sorted(Judgment.objects.values_list("pk", "standing", "passed", "score")),
         sorted(Participant.objects.values_list("pk", "status", "tests_answered", "tests_passed")),
         sorted(Outline.objects.filter(current=True).values_list("glyph", "source", "created_by")),
+        sorted(Item.objects.values_list("campaign__name", "subject", "role", "answers", "misses")),
         Project.objects.count(),
     ]
 

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from crowd.models import Campaign, Item, Lease
-from crowd.questions import edit_question, questions_of, with_misses
+from crowd.questions import edit_question, questions_of, with_flags
 from crowd.views.access import campaign_view_for, render_tab
 from glyphlab.access import MemberRequest
 from glyphlab.errors import Refusal
@@ -36,7 +36,7 @@ def questions(request: MemberRequest, campaign: Campaign) -> HttpResponse:
         made = generate_questions(campaign, form.cleaned_data["count"])
         messages.success(request, f"Made {counted(made, 'test question')}.")
         return redirect(request.path)
-    page = page_of(request, with_misses(questions_of(campaign)).order_by("-flagged", "-role", "-pk"), 48)
+    page = page_of(request, with_flags(questions_of(campaign)).order_by("-flagged", "-role", "-pk"), 48)
     rows = [(question, _pictures(question), _accepts(campaign, question)) for question in page]
     return render_tab(request, "visual/questions.html", campaign, {"questions": rows, "page": page})
 
