@@ -179,7 +179,7 @@ def invariants(campaign):
         yield "live_sheets", pk, live <= (not person.barred and not person.ending)
         if person.status in ("working", "stopped") and not person.overruled and not live:
             yield "status", pk, person.status == trust.deserved_status(campaign, person)
-    for question in Item.objects.exclude(role="work"):
+    for question in campaign.items.exclude(role="work"):
         grades = [j.passed for j in judgments.values() if j.item_id == question.pk and j.passed is not None]
         yield "misses", question.pk, (question.answers, question.misses) == (len(grades), grades.count(False))
     current = Counter(Outline.objects.filter(current=True).values_list("glyph", flat=True))

@@ -20,8 +20,8 @@ print(json.dumps({
     "rows": {model._meta.label: model.objects.count() for model in apps.get_models()},
     "judgments": hashlib.sha256(json.dumps(judgments, sort_keys=True).encode()).hexdigest(),
     "ks_p": rating_report(Campaign.objects.get(kind="rating"), commented=[]).findings.comparisons[0].ks_p,
-    "misses": sum(Item.objects.values_list("misses", flat=True)),
-    "missed": Judgment.objects.filter(passed=False).count(),
+    "counted": [sum(Item.objects.values_list(name, flat=True)) for name in ("answers", "misses")],
+    "graded": [Judgment.objects.filter(passed__in=grades).count() for grades in ([True, False], [False])],
     "hottest": min(float(heatmap.heat.max()) for heatmap in Heatmap.objects.all()),
 }))
 """
@@ -34,7 +34,7 @@ def assert_same_rows(installation, facts):
     assert now["judgments"] == facts["judgments"]
     assert now["ks_p"] == pytest.approx(facts["ks_p"])
     assert now["hottest"] > 0
-    assert now["misses"] == now["missed"] > 0
+    assert now["counted"] == now["graded"] != [0, 0]
 
 
 def walk(browser, address, start):
