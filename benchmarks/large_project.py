@@ -36,7 +36,6 @@ from glyphlab.members import invite
 from glyphlab.models import Job, Project, User
 from glyphlab.progress import silent
 from glyphlab.projects import create_project
-from training.engine.classifier import Classifier
 from training.engine.handwriting.recipes import TextRecipe
 from training.engine.samples import LazyCrops, write_samples
 from training.grids import Axes, plan_grid
@@ -156,6 +155,8 @@ def _describe(dataset: Dataset, groups: int, stride: int) -> None:
 
 def widen_models(dataset: Dataset) -> None:
     """An output for each of the copies' signs. Those are not trained, which makes no difference to the time."""
+    from training.engine.classifier import Classifier  # each command's peak memory would start from torch's
+
     for run in trained(dataset.runs.all()):
         old = classifier_of(run)
         new = Classifier(old.model, old.framing, [sign["code"] for sign in dataset.signs], glance_zoom=old.glance_zoom)
