@@ -18,20 +18,21 @@ MOST_WAITING = 12  # each holds its arguments in memory
 
 
 class Crew:
-    """Calls functions for their effects. All are done, or one's error is raised, by the end of the `with`."""
+    """Calls functions, and hands their results in order to `take`. All are done by the end of the `with`."""
 
-    def __init__(self) -> None:
+    def __init__(self, take: Callable[[Any], None]) -> None:
+        self._take = take
         self._pool: ProcessPoolExecutor | None = None
-        self._waiting: deque[Future[None]] = deque()
+        self._waiting: deque[Future[Any]] = deque()
         self._seconds = 0.0
 
     def __enter__(self) -> Self:
         return self
 
-    def do(self, function: Callable[..., None], *arguments: Any) -> None:
+    def do(self, function: Callable[..., Any], *arguments: Any) -> None:
         if self._seconds < SECONDS_ALONE or core_count() == 1:
             began = time.monotonic()
-            function(*arguments)
+            self._take(function(*arguments))
             self._seconds += time.monotonic() - began
             return
         # Threads would queue for the interpreter's lock, and a fork would copy the database's connection.
@@ -40,12 +41,12 @@ class Crew:
         )
         self._waiting.append(self._pool.submit(function, *arguments))
         if len(self._waiting) > MOST_WAITING:
-            self._waiting.popleft().result()
+            self._take(self._waiting.popleft().result())
 
     def __exit__(self, failure: object, *_: object) -> None:
         try:
             while self._waiting and not failure:
-                self._waiting.popleft().result()
+                self._take(self._waiting.popleft().result())
         finally:
             if self._pool:
                 self._pool.shutdown(cancel_futures=True)

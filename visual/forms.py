@@ -56,7 +56,7 @@ def sign_code(label: str, **options: Any) -> forms.CharField:
 class HeatmapsForm(RefusingForm):
     """Which heatmaps. Every field may be left out."""
 
-    method = forms.ChoiceField(choices=[("", "the usual one for these runs"), *METHODS.items()], required=False)
+    method = forms.ChoiceField(choices=[("", "the usual one"), *METHODS.items()], required=False)
     target = forms.ChoiceField(
         label="Evidence for",
         choices=[("true", "the true sign"), ("predicted", "the predicted sign"), ("chosen", "this sign:")],

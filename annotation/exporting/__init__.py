@@ -63,12 +63,12 @@ FORMATS = {
 def export_project(
     project: Project, format: str, out: Path, progress: Progress, site: str = "", published_at: str = ""
 ) -> Json:
-    export = export_of(project, part(progress, 0, 0.8 if out.suffix.lower() == ".zip" else 1), site, published_at)
-    with written_whole(out) as folder:
+    export = export_of(project, part(progress, 0, 0.95 if out.suffix.lower() == ".zip" else 1), site, published_at)
+    with written_whole(export, out) as folder:
         FORMATS[format].write(project, export, folder)
         if not any(folder.iterdir()):
             raise Refusal(f"This project has nothing to export as {FORMATS[format].title.lower()} yet.")
-        progress(0.8, "Packing")
+        progress(0.95, "Packing")
     notes = [f"Left out: {count:,} {what}." for what, count in export.left_out.items()]
     return {"format": format, "glyphs": export.glyphs, "notes": notes}
 

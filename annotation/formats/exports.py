@@ -39,6 +39,7 @@ class Export:
     records: Iterable[PageRecord]
     read: Callable[[str], bytes]  # a stored file
     published_at: str = ""
+    pack: Callable[[str, bytes], None] | None = None  # for a zip: takes a named picture, which then needs no file
     glyphs: int = 0  # written so far
     left_out: Counter[str] = field(default_factory=Counter)
 

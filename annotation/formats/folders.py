@@ -13,12 +13,11 @@ from PIL import Image
 from annotation.formats.details import KEYS, details_of
 from annotation.formats.exports import Export, save_csv
 from annotation.formats.masks import pixels_in_each
-from annotation.formats.pictures import save_picture, small_png
+from annotation.formats.pictures import Pictures, PictureWriter, small_png
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, SignRecord, text
 from annotation.formats.splits import side_named, side_of
 from annotation.geometry import Box
 from annotation.images import FORMATS
-from glyphlab.parallel import Crew
 
 NAME = "class folders"
 COLUMNS = ("page", *CITATION, "position", *KEYS, "link")
@@ -44,27 +43,27 @@ def write(export: Export, folder: Path, masked: bool = False) -> None:
     """`glyphs.csv` says where each picture is from. Masked ones are white outside the outline."""
     names = export.sign_folders(folder)
 
-    def rows(crew: Crew) -> Iterator[list[Any]]:
+    def rows(writer: PictureWriter) -> Iterator[list[Any]]:
         for page in export.pages():
             data, whole, cuts = export.read(page.stored), Box(0, 0, *page.size or (0, 0)), []
             for glyph, region, box in export.boxed(page):
                 file = f"{page.split}/{names[glyph.catalog, glyph.sign]}/{glyph.number}.".lstrip("/")
                 if box == whole and (glyph.shape == "box" or not masked):
                     file += page.file.rpartition(".")[2]
-                    save_picture(f"{folder}/{file}", data)
+                    writer.keep([(file, data)])
                 else:
                     file += "png"
-                    cuts.append((f"{folder}/{file}", box, region.wkb if masked else None))
+                    cuts.append((file, box, region.wkb if masked else None))
                 details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}
                 yield [file, glyph.sign, *box, *map(details.get, COLUMNS)]
             if cuts:
-                crew.do(_cut_out, data, *zip(*cuts, strict=True))
+                writer.make(_cut_out, data, *zip(*cuts, strict=True))
 
-    with Crew() as crew:
-        save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows(crew))
+    with PictureWriter(export, folder) as writer:
+        save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows(writer))
 
 
-def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes | None]) -> None:
+def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes | None]) -> Pictures:
     image = Image.open(io.BytesIO(page), formats=FORMATS)
     masks = pixels_in_each(shapely.from_wkb(outlines), boxes) if outlines[0] else repeat(None)
     for file, box, inside in zip(files, boxes, masks, strict=False):
@@ -72,4 +71,4 @@ def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: 
         if inside is not None:
             outside = ~inside * np.uint8(255)
             pixels = pixels | (np.dstack([outside] * 3) if pixels.ndim == 3 else outside)
-        save_picture(file, small_png(pixels))
+        yield file, small_png(pixels)

@@ -17,7 +17,7 @@ from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
 from annotation.formats.exports import Export
 from annotation.formats.masks import pixels_in, pixels_in_each, trace
-from annotation.formats.pictures import save_picture, small_png
+from annotation.formats.pictures import Pictures, PictureWriter, small_png
 from annotation.formats.records import Collection, GlyphRecord, Json, PageRecord, SignRecord, text
 from annotation.formats.shapes import from_wkt
 from annotation.formats.sources import Source, stem
@@ -25,7 +25,6 @@ from annotation.formats.splits import side_named, side_of_file
 from annotation.geometry import Box, Region, to_wkt
 from annotation.images import admit
 from glyphlab.errors import Refusal
-from glyphlab.parallel import Crew
 
 NAME = "ink masks"
 FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt|ground.?truth|ink)/", re.I)
@@ -98,20 +97,20 @@ def _draws(region: Region, pixels: np.ndarray, box: Box) -> bool:
 def write(export: Export, folder: Path) -> None:
     names = export.sign_folders(folder)
     (folder / "masks").mkdir()
-    with Crew() as crew:
+    with PictureWriter(export, folder) as writer:
         for page in export.pages(folder, "images/"):
             if page.ink:
                 (folder / "masks" / f"{stem(page.file)}.png").write_bytes(export.read(page.ink))
-            of_page, masks = f"{folder}/masks/{stem(page.file)}", []
+            of_page, masks = f"masks/{stem(page.file)}", []
             for glyph, region, box in export.boxed(page):
                 file = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
                 masks.append((file, box, region.wkb, details_of(glyph, page, export.links)))
             if masks:
-                crew.do(_paint, *zip(*masks, strict=True))
+                writer.make(_paint, *zip(*masks, strict=True))
 
 
-def _paint(files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes], details: Sequence[Json]) -> None:
+def _paint(files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes], details: Sequence[Json]) -> Pictures:
     regions = shapely.from_wkb(outlines)
     for file, region, about, inside in zip(files, regions, details, pixels_in_each(regions, boxes), strict=True):
         # Pixels would blur a small glyph, so its exact outline goes along as a comment.
-        save_picture(file, small_png(~inside, json.dumps(about | {"outline": to_wkt(region)}).encode()))
+        yield file, small_png(~inside, json.dumps(about | {"outline": to_wkt(region)}).encode())

@@ -3,11 +3,18 @@
 import io
 import os
 import struct
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from isal import isal_zlib
 from PIL.PngImagePlugin import putchunk
 
+from annotation.formats.exports import Export
+from glyphlab.parallel import Crew
+
+Pictures = Iterable[tuple[str, bytes]]  # with their names in the export
 _UP = 2  # the PNG filter that stores each row as its difference from the one above
 
 
@@ -28,11 +35,38 @@ def small_png(pixels: np.ndarray, comment: bytes = b"") -> bytes:
     return file.getvalue()
 
 
-def save_picture(name: str, content: bytes) -> None:
+def _save(name: str, content: bytes) -> None:
     """Makes its folder if need be. Without pathlib, which takes as long as writing a glyph's few bytes does."""
     try:
         with open(name, "wb") as file:  # noqa: PTH123
             file.write(content)
     except FileNotFoundError:
         os.makedirs(name.rpartition("/")[0], exist_ok=True)  # noqa: PTH103
-        save_picture(name, content)
+        _save(name, content)
+
+
+class PictureWriter(Crew):
+    """Into the export's zip if it has one, as making and removing a file for each would double the time."""
+
+    def __init__(self, export: Export, folder: Path) -> None:
+        super().__init__(self.keep)
+        self._folder, self._pack = None if export.pack else str(folder), export.pack
+
+    def keep(self, pictures: Pictures) -> None:
+        for name, content in pictures:
+            if self._pack:
+                self._pack(name, content)
+            else:
+                _save(f"{self._folder}/{name}", content)
+
+    def make(self, function: Callable[..., Pictures], *arguments: Any) -> None:
+        self.do(_made, self._folder, function, *arguments)
+
+
+def _made(folder: str | None, function: Callable[..., Pictures], *arguments: Any) -> Pictures:
+    """Files are written by the process that makes them. Only one process can write a zip."""
+    if folder is None:
+        return list(function(*arguments))
+    for name, content in function(*arguments):
+        _save(f"{folder}/{name}", content)
+    return []

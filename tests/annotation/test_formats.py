@@ -271,7 +271,9 @@ def test_pillow_reads_our_small_pngs_back(pixels, in_colour):
 
 
 @pytest.mark.parametrize("format", ["masks", "masked-folders"])
-def test_an_export_is_the_same_from_several_processes(awkward, format, tmp_path, monkeypatch):
+def test_an_export_is_the_same_from_several_processes_and_as_a_zip(
+    awkward, take, format, tmp_path, monkeypatch, settings
+):
     def exported(name):
         call_command("export", project="study", format=format, out=tmp_path / name)
         return {
@@ -280,7 +282,9 @@ def test_an_export_is_the_same_from_several_processes(awkward, format, tmp_path,
             if path.is_file()
         }
 
+    settings.PUBLIC_URL = "https://example.org"
     alone = exported("alone")
     monkeypatch.setattr("glyphlab.parallel.SECONDS_ALONE", 0)
     monkeypatch.setattr("glyphlab.parallel.core_count", lambda: 2)
     assert exported("together") == alone and any(path.suffix == ".png" for path in alone)
+    assert take(format) == {path.as_posix(): content for path, content in alone.items()}

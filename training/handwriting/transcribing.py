@@ -96,6 +96,6 @@ def _upright_png(path: str) -> bytes:
 
 def _write(run: Run, export: Export, format: str, out: Path) -> None:
     export.description = f"{export.description} Transcribed by a model, {run}, and not checked by anyone.".strip()
-    with written_whole(out) as folder:
+    with written_whole(export, out) as folder:
         WRITERS[format](export, folder)
         (folder / "ABOUT").write_bytes(export.description.encode())
