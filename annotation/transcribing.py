@@ -123,7 +123,7 @@ def _block(page: Page, row: dict[str, str]) -> Block:
         raise Refusal(f"“{row['block']}” does not name one block of {page.name}.")
     if named:
         return named[0]
-    if not any(row.get(side) for side in Box._fields):
+    if not all(row.get(side) for side in Box._fields):
         raise Refusal(
             f"{page.name} has no block {row['block']}. Cut it first, or give its left, top, width and height."
         )

@@ -156,3 +156,9 @@ def test_a_glyph_in_a_campaign_cannot_be_removed(squares, researcher, post):
     assert "cannot be removed" in post(f"glyphs/{second.pk}/", action="delete").text
     assert "cannot be removed" in post(f"pages/{second.page_id}/", delete="").text
     assert Glyph.objects.count() == 47
+
+
+def test_an_empty_side_of_a_new_block_is_not_taken_for_zero(squares, post):
+    table = SimpleUploadedFile("t.csv", b"page,block,signs,left,top,width,height\npage.jpg,A1,T1,,10,50,50")
+    assert "give its left, top, width and height" in post("pages/", file=table).text
+    assert not Block.objects.exists()
