@@ -75,11 +75,7 @@ def submit(token: str, lease_id: int, raw: Json, now: datetime | None = None) ->
 
 
 def check_answer(item: Item, secret: Json, raw: Json) -> tuple[Json, str]:
-    kind = kind_of(item.campaign)
-    answer, comment = kind.validate(item, secret, raw), clean_text(raw.get("comment", ""))
-    if kind.requires_comment and not comment:
-        raise Refusal(_("Please give your reason in a few words."))
-    return answer, comment
+    return kind_of(item.campaign).validate(item, secret, raw), clean_text(raw.get("comment", ""))
 
 
 def clean_text(text: Any) -> str:

@@ -44,7 +44,6 @@ class TaskKind(ABC):
     tests_url: str  # and of the one where its test questions are made
     tabs: dict[str, str]  # further pages of a campaign, as label: URL name
     columns: Sequence[str]  # of `rows`
-    requires_comment = False
     tests_can_be_work = False  # whether a test question without its truth is a proper real item
 
     def draw_secret(self, campaign: Campaign, item: Item, random: Random) -> Json:

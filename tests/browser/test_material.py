@@ -6,7 +6,7 @@ from base64 import b64encode
 from playwright.sync_api import expect
 
 from annotation.codex import draw_codex
-from tests.support.browsers import PHONE, click_polygon, drag, snap
+from tests.support.browsers import PHONE, click_polygon, drag, press, snap
 from tests.support.material import image_bytes, squares, zipped
 
 DROP = """async ([name, data]) => {
@@ -27,10 +27,6 @@ Catalog.objects.get().signs.create(code="a new sign")
 Page.objects.get().blocks.create(left=0, top=0, width=55, height=55)
 build_campaign(silent, 1, "Collect", "blocks")
 """
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 
 def cut(page, corners, width):

@@ -5,12 +5,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.support import material
-from tests.support.browsers import click_polygon, rate_outline, snap
+from tests.support.browsers import click_polygon, press, rate_outline, snap
 from tests.support.peeking import glyph_in_hand, item_in_hand, query
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 
 def next_step(page, action):
