@@ -10,14 +10,16 @@ from rest_framework import serializers
 
 from annotation.forms import FilesField
 from glyphlab.api.endpoints import FILE, Call, JobShape, endpoint, loaders, shape
+from glyphlab.downloads import csv_stream
 from glyphlab.errors import Refusal
 from glyphlab.jobs import queueing
 from glyphlab.models import Job
 from training import downloads, findings, predictions, previews
 from training.datasets import next_name, plan_dataset
 from training.engine.presets import PRESETS
+from training.exporting import prediction_table
 from training.forms import DatasetForm, GridForm, launch_fields
-from training.grids import plan_grid
+from training.grids import cancel_grid, plan_grid
 from training.handwriting import api as text  # noqa: F401 - declares its endpoints
 from training.models import Dataset, Grid, Prediction, Run, Sample
 from training.recipe_forms import recipe_from
@@ -117,6 +119,11 @@ def download_model(call: Call, run: Run) -> Any:
     return downloads.model_file(run)
 
 
+@endpoint("GET runs/{run}/recipe.toml", gives=FILE)
+def download_recipe(call: Call, run: Run) -> Any:
+    return downloads.recipe_file(run)
+
+
 @endpoint("GET runs/{run}/findings/", gives=dict)
 def get_findings(call: Call, run: Run) -> Any:
     """Scores by sign, and `mistakes` by label"""
@@ -146,6 +153,11 @@ def list_predictions(call: Call, run: Run) -> Any:
     return run.predictions.select_related("outline")
 
 
+@endpoint("GET runs/{run}/predictions.csv", gives=FILE)
+def download_predictions(call: Call, run: Run) -> Any:
+    return csv_stream(*prediction_table(_trained(call, run)))
+
+
 @endpoint("GET runs/{run}/doubts/", gives=PredictionShape, many=True)
 def list_doubted_labels(call: Call, run: Run) -> Any:
     return predictions.doubted_labels(run).select_related("outline")
@@ -171,3 +183,9 @@ def list_grids(call: Call) -> Any:
 @endpoint("GET grids/{grid}/table.csv", gives=FILE)
 def download_grid_table(call: Call, grid: Grid) -> Any:
     return downloads.grid_file(grid)
+
+
+@endpoint("POST grids/{grid}/cancel/")
+def cancel_runs_of_grid(call: Call, grid: Grid) -> None:
+    """Cancel a grid's unfinished runs"""
+    cancel_grid(grid)

@@ -4,10 +4,11 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 
-from glyphlab.downloads import csv_download
+from glyphlab.downloads import attachment, csv_download
 from training.grids import MEASURES, grid_table
 from training.handwriting.transcribing import OF_PROJECT
 from training.models import Grid, Run
+from training.recipe_fields import as_toml
 
 
 def model_file(run: Run) -> FileResponse:
@@ -15,6 +16,10 @@ def model_file(run: Run) -> FileResponse:
         raise Http404
     name = f"run-{run.pk}{'-synthetic' * run.dataset.project.synthetic}.safetensors"
     return FileResponse(default_storage.open(run.file), as_attachment=True, filename=name)
+
+
+def recipe_file(run: Run) -> HttpResponse:
+    return attachment(f"run-{run.pk}.toml", "application/toml", as_toml(run.recipe))
 
 
 def grid_file(grid: Grid) -> HttpResponse:

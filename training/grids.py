@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from glyphlab.errors import Refusal
-from glyphlab.jobs.queueing import create_job, send
+from glyphlab.jobs.queueing import cancel, create_job, send
 from glyphlab.models import Job
 from glyphlab.progress import Progress, part
 from training.datasets import frozen
@@ -162,3 +162,10 @@ def grid_table(grid: Grid) -> tuple[list[int], dict[str, list[Cell]]]:
         column = columns.index(run.dataset.options["most_signs"]) if len(columns) > 1 else 0
         cells[titles.get(Recipe(**run.recipe), run.name)][column].runs.append(run)
     return columns, dict(cells)
+
+
+def cancel_grid(grid: Grid) -> None:
+    if grid.job:  # first, or it could go on to queue runs
+        cancel(grid.job)
+    for job in Job.objects.filter(pk__in=grid.runs.values("job")):
+        cancel(job)

@@ -1,7 +1,10 @@
 import io
+import tomllib
 import zipfile
 
 from tests.support import material, writing
+from training.models import TextSample
+from visual.handwriting.corrections import text_now
 
 
 def test_from_transcribed_lines_to_a_diagnosis(api, researcher, project):
@@ -13,6 +16,7 @@ def test_from_transcribed_lines_to_a_diagnosis(api, researcher, project):
     assert api("post", f"text-datasets/{dataset}/runs/", {"recipe": [1]}, 400)["detail"] == "recipe: Give an object."
     run = api("post", f"text-datasets/{dataset}/runs/", {"recipe": writing.SMALL | {"epochs": 9}})
     place = f"text-runs/{run['id']}/"
+    assert tomllib.loads(api("get", f"{place}recipe.toml").decode())["epochs"] == 9
     api("post", f"{place}diagnosis/", status=400)
     api("post", f"jobs/{run['job']}/cancel/")
     assert "cer" in api("post", f"{place}continue/", {"epochs": 2})
@@ -32,3 +36,7 @@ def test_from_transcribed_lines_to_a_diagnosis(api, researcher, project):
     archive = api("get", f"{place}transcriptions/{project.jobs.latest('pk').pk}.zip")
     assert "ABOUT" in zipfile.ZipFile(io.BytesIO(archive)).namelist()
     assert api("post", f"{place}diagnosis/remedy/", {"source": "5a"})["earlier"] == run["id"]
+
+    corrected = "\n".join(f"{line} anew" for line in worst["truth"].splitlines())
+    api("post", f"{place}diagnosis/samples/{worst['id']}/correct/", {"text": corrected})
+    assert text_now(TextSample.objects.get(pk=worst["sample"])) == corrected

@@ -92,6 +92,11 @@ def download_recogniser(call: Call, text_run: Run) -> Any:
     return downloads.model_file(text_run)
 
 
+@endpoint("GET text-runs/{text_run}/recipe.toml", gives=FILE)
+def download_text_recipe(call: Call, text_run: Run) -> Any:
+    return downloads.recipe_file(text_run)
+
+
 @endpoint("POST text-runs/{text_run}/predict/", {"file": FilesField()}, JobShape)
 def transcribe_images(call: Call, text_run: Run) -> Job:
     return plan_image_predictions(text_run, call.values()["file"])

@@ -7,10 +7,19 @@ from django.views.decorators.http import require_POST
 from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.jobs import queueing
-from glyphlab.models import Job, Project
+from glyphlab.models import Project
 from training import downloads
 from training.forms import GridForm
-from training.grids import MEASURES, Axes, count_runs, expected_seconds, grid_table, plan_grid, starting_points
+from training.grids import (
+    MEASURES,
+    Axes,
+    cancel_grid,
+    count_runs,
+    expected_seconds,
+    grid_table,
+    plan_grid,
+    starting_points,
+)
 from training.models import Grid
 from training.runs import glyph_datasets
 
@@ -66,7 +75,5 @@ def table(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
 @project_view
 @require_POST
 def cancel(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    grid = _grid(project, pk)
-    for job in Job.objects.filter(pk__in=grid.runs.values("job")):
-        queueing.cancel(job)
+    cancel_grid(grid := _grid(project, pk))
     return redirect(grid)

@@ -3,14 +3,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from glyphlab.access import MemberRequest, project_view
-from glyphlab.downloads import attachment
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Job, Project
 from glyphlab.paging import page_of
 from training import downloads
 from training.curves import curve
 from training.models import Grid, Run
-from training.recipe_fields import as_toml
 from training.recipe_forms import RecipeForm
 from training.runs import all_runs, resume_run, runs_of, trained
 
@@ -62,4 +60,4 @@ def model_file(request: MemberRequest, project: Project, pk: int) -> FileRespons
 
 @project_view
 def recipe_file(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
-    return attachment(f"run-{pk}.toml", "application/toml", as_toml(get_object_or_404(all_runs(project), pk=pk).recipe))
+    return downloads.recipe_file(get_object_or_404(all_runs(project), pk=pk))

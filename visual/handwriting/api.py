@@ -12,7 +12,7 @@ from glyphlab.jobs.queueing import send
 from glyphlab.models import Job
 from training.handwriting.api import RunShape
 from training.models import Run
-from visual.handwriting import remedies, workflow
+from visual.handwriting import corrections, remedies, workflow
 from visual.handwriting.questions import OF_A_SAMPLE, OF_THE_RUN, QUESTIONS
 from visual.handwriting.sources import SOURCES
 from visual.models import Diagnosis, Inspection
@@ -98,3 +98,10 @@ def get_inspection(call: Call, text_run: Run, inspection: Inspection) -> Inspect
 def answer_about_a_sample(call: Call, text_run: Run, inspection: Inspection) -> None:
     """Confirm or overrule the answers to F to I"""
     workflow.answer(inspection, call.values(**inspection.answers))
+
+
+@endpoint("POST text-runs/{text_run}/diagnosis/samples/{inspection}/correct/", {"text": forms.CharField()})
+def correct_sample(call: Call, text_run: Run, inspection: Inspection) -> None:
+    """Correct a sample's transcription
+    In the project, for the next dataset. The frozen one keeps what it had."""
+    corrections.correct(inspection.sample, call.values()["text"])
