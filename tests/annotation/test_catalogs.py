@@ -98,7 +98,8 @@ def test_rename_split_and_merge(squares, post):
     post(f"signs/{slab.pk}/", action="split", code="chip", glyph=moved)
     post(f"signs/{Sign.objects.get(code='chip').pk}/", action="merge", code="frame")
     assert {sign.code: sign.glyphs.count() for sign in Sign.objects.all()} == {"tile": 21, "frame": 27}
-    assert list(Glyph.objects.get(pk=moved[0]).relabellings.values_list("after", flat=True)) == ["chip", "frame"]
+    history = Glyph.objects.get(pk=moved[0]).relabellings.order_by("pk")
+    assert [change.after for change in history] == ["chip", "frame"]
 
 
 def test_a_mapping_lets_a_campaign_show_the_other_catalog(squares, post, add_catalog):
