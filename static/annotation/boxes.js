@@ -1,7 +1,7 @@
 // Cutting boxes out of a picture, by pointer or keyboard. Its markup is templates/annotation/box_editor.html.
 
-import { find } from "../crowd/dom.js";
-import { shape, Stage } from "./stage.js";
+import { find, shape } from "../crowd/dom.js";
+import { Stage } from "./stage.js";
 
 /** @typedef {{box: number[], label?: string, look?: string, fixed?: boolean, ring?: number[][], [more: string]: any}} Cut
  * `box` is left, top, width, height. `ring` is an outline within it, in shares of its sides. */
@@ -36,6 +36,7 @@ export class BoxEditor {
   /** Where the next box often begins inside the last or at its corner: only the corners of a clicked box can be dragged. */
   crowded = false;
   /** @type {Cut | null} */ #justDrawn = null;
+  #paintDue = false;
 
   /**
    * @param {HTMLElement} root
@@ -161,12 +162,19 @@ export class BoxEditor {
     return true;
   }
 
+  /** Once for all that one event changes, which may be every box of a page. */
   paint() {
+    if (!this.#paintDue) queueMicrotask(() => this.#paint());
+    this.#paintDue = true;
+  }
+
+  #paint() {
+    this.#paintDue = false;
     const { pixel } = this.stage.viewport;
     const { chosen } = this;
     const boxes = this.cuts.map((cut) => {
       const [x, y, width, height] = cut.box;
-      const look = { class: `${cut.look ?? (cut.label ? "" : "blank")} ${cut === chosen ? "chosen" : ""}` };
+      const look = { class: `${cut.look ?? (cut.label ? "" : "blank")} ${cut === chosen ? "chosen" : ""} ${cut.refusal ? "refused" : ""}` };
       return cut.ring ? shape("polygon", { points: pointsOf(cut).join(" "), ...look }) : shape("rect", { x, y, width, height, ...look });
     });
     const labels = this.cuts

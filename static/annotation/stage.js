@@ -1,17 +1,9 @@
 // A picture that zooms and pans. A large one comes in tiles, of which only those in view are fetched.
 
-import { find } from "../crowd/dom.js";
+import { find, shape } from "../crowd/dom.js";
 import { Viewport } from "./editor/viewport.js";
 
 /** @typedef {{width: number, height: number, picture?: string, tiles?: string, edge?: number, top?: number}} Scan */
-
-/** @type {(tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
-export function shape(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  element.textContent = text;
-  return element;
-}
 
 export class Stage {
   /** @type {Scan} */ scan = { width: 1, height: 1 };
@@ -28,19 +20,11 @@ export class Stage {
   constructor(svg, controls) {
     this.svg = svg;
     this.layer = find(".picture", SVGGElement, svg);
-    const viewport = (this.viewport = new Viewport(svg));
-    const moved = () => (this.#showTiles(), this.onMove());
-    new MutationObserver(moved).observe(svg, { attributeFilter: ["viewBox"] });
-    new ResizeObserver(moved).observe(svg);
+    const viewport = (this.viewport = new Viewport(svg, () => (this.#showTiles(), this.onMove())));
     for (const button of controls.querySelectorAll("button")) {
       const factor = Number(button.dataset.zoom);
       if (factor >= 0) button.addEventListener("click", () => (factor ? viewport.zoomBy(factor) : viewport.fit()));
     }
-    svg.addEventListener("wheel", (event) => {
-      if (viewport.zoom === 1 && event.deltaY > 0) return; // let the page scroll on
-      event.preventDefault();
-      viewport.zoomBy(Math.exp(-event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 0.01 : 0.002)), viewport.toPicture(event));
-    }, { passive: false });
     this.#listenToPointers();
   }
 

@@ -1,8 +1,7 @@
 // What the text editor shows beside the page: the list of lines, and the close-up of the one being typed.
 
-import { find } from "../crowd/dom.js";
+import { find, shape } from "../crowd/dom.js";
 import { pointsOf } from "./boxes.js";
-import { shape } from "./stage.js";
 
 /** @typedef {import("./boxes.js").Cut} Cut */
 

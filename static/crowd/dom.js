@@ -44,3 +44,11 @@ export function choose(form, name, value) {
     if (input.name === name) input.checked = input.value === String(value);
   }
 }
+
+/** An SVG element. @type {(tag: string, attributes: Record<string, string | number>, text?: string) => SVGElement} */
+export function shape(tag, attributes, text = "") {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.textContent = text;
+  return element;
+}

@@ -1,6 +1,6 @@
 // The outline editor: a picture, a drawing over it, and a toolbar. Its markup is templates/annotation/editor.html.
 
-import { find } from "../../crowd/dom.js";
+import { find, shape } from "../../crowd/dom.js";
 import { distance, Drawing } from "./drawing.js";
 import { listenToPointers } from "./gestures.js";
 import { listenToKeys } from "./keyboard.js";
@@ -11,13 +11,6 @@ import { Viewport } from "./viewport.js";
 
 /** @param {Ring[]} rings */
 const pathOf = (rings) => rings.map(({ points, open }) => `M${points.join("L")}${open ? "" : "Z"}`).join("");
-
-/** @type {(tag: string, attributes: Record<string, string | number>) => SVGElement} */
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  return element;
-}
 
 /** Fires a bubbling `input` event on its root whenever the drawing may have changed. */
 export class Editor {
@@ -35,7 +28,7 @@ export class Editor {
     this.svg = find(".canvas", SVGSVGElement, root);
     this.image = find("image", SVGImageElement, root);
     this.shapes = find(".shapes", SVGGElement, root);
-    this.viewport = new Viewport(this.svg);
+    this.viewport = new Viewport(this.svg, () => this.paint());
     this.buttons = [...root.querySelectorAll("button")];
     for (const button of this.buttons) {
       button.addEventListener("click", (event) => {
@@ -49,7 +42,6 @@ export class Editor {
     });
     listenToPointers(this);
     listenToKeys(this);
-    new ResizeObserver(() => this.paint()).observe(this.svg);
   }
 
   /** The picture may have been scaled down. `width` and `height` are those on the page. @param {{picture: string, width: number, height: number}} block */

@@ -167,15 +167,4 @@ export function listenToPointers(editor) {
     editor.drawing.selected = editor.drawing.vertexNear(viewport.toPicture(event), REACH.mouse * viewport.pixel);
     editor.run("remove");
   });
-  svg.addEventListener(
-    "wheel",
-    (event) => {
-      if (viewport.zoom === 1 && event.deltaY > 0 && !event.ctrlKey) return; // let the page scroll on
-      event.preventDefault();
-      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
-      viewport.zoomBy(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), viewport.toPicture(event));
-      editor.paint();
-    },
-    { passive: false },
-  );
 }

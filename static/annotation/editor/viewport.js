@@ -11,9 +11,17 @@ export class Viewport {
   zoom = 1;
   /** @type {Point} */ centre = [0, 0];
 
-  /** @param {SVGSVGElement} svg */
-  constructor(svg) {
+  /** @param {SVGSVGElement} svg @param {() => void} moved Called when what is in view, or its size, has changed. */
+  constructor(svg, moved) {
     this.svg = svg;
+    new MutationObserver(moved).observe(svg, { attributeFilter: ["viewBox"] });
+    new ResizeObserver(moved).observe(svg);
+    svg.addEventListener("wheel", (event) => {
+      if (this.zoom === 1 && event.deltaY > 0 && !event.ctrlKey) return; // let the page scroll on
+      event.preventDefault();
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
+      this.zoomBy(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), this.toPicture(event));
+    }, { passive: false });
   }
 
   fit(width = this.width, height = this.height) {
