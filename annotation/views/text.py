@@ -38,11 +38,12 @@ def _change(request: MemberRequest, page: Page) -> int | None:
     rows: Any = page.text_regions if of_region else TextLine.objects.filter(region__page=page)
     key = sent.get("id", "")
     drawn = rows.filter(pk=key_of(key)).first()
-    if not drawn and (key or sent.get("action") == "delete"):
-        raise Refusal("That has been removed meanwhile. Reload the page.")
-    if drawn and sent.get("action") == "delete":
-        delete_text(drawn)
+    if sent.get("action") == "delete":
+        if drawn:  # or else a reply was lost, and this is the second try
+            delete_text(drawn)
         return None
+    if key and not drawn:
+        raise Refusal("That has been removed meanwhile. Reload the page.")
     form = RegionForm(sent) if of_region else LineForm(sent)
     require_valid(form)
     return form.apply(page, drawn, sent).pk

@@ -44,7 +44,7 @@ def workbench(request: MemberRequest, project: Project, pk: int, mode: str) -> H
         return _act(request, page, catalog, mode)
     data = {
         "scan": scan_of(project, page),
-        "boxes": _blocks(page, catalog) if mode == "blocks" else _glyphs(page, catalog),
+        "cuts": _blocks(page, catalog) if mode == "blocks" else _glyphs(page, catalog),
         "signs": _palette(catalog),
         "guesses": mode == "glyphs" and can_guess(project.pk),
     }
@@ -103,7 +103,8 @@ def _save_block(page: Page, catalog: Catalog, user: User, sent: Json) -> Json:
 
 
 def _delete_block(page: Page, catalog: Catalog, user: User, sent: Json) -> Json:
-    cutting.delete_block(get_object_or_404(page.blocks, pk=sent["id"]))
+    if block := page.blocks.filter(pk=sent["id"]).first():  # or else a reply was lost, and this is the second try
+        cutting.delete_block(block)
     return {}
 
 

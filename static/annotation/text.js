@@ -2,21 +2,17 @@
 
 import { find } from "../crowd/dom.js";
 import { BoxEditor } from "./boxes.js";
-import { post, say } from "./saving.js";
+import { dataOf, Saver } from "./saving.js";
 import { scrollTranscriptTo, showCloseUp, showTranscript } from "./transcript.js";
 
 /** @typedef {import("./boxes.js").Cut} Cut */
 
-const data = JSON.parse(find("#text-data", HTMLElement).textContent ?? "");
+const data = dataOf(document);
 const form = find("#panel", HTMLFormElement);
 const lineText = find("#line-text", HTMLInputElement);
 const regionText = find("#region-text", HTMLTextAreaElement);
 const regionKind = find("#region-kind", HTMLInputElement);
 const [earlier, later] = ["#earlier", "#later"].map((id) => find(id, HTMLButtonElement));
-/** @type {Map<Cut, Record<string, any>>} The fields that the server does not have yet. */
-const unsaved = new Map();
-/** @type {Promise<unknown>} Requests go one at a time, so that a box has its ID before it is changed again. */
-let queue = Promise.resolve();
 /** @type {Cut | null} The one whose words are in the fields. */
 let shown = null;
 
@@ -38,39 +34,24 @@ const editor = new BoxEditor(find(".box-editor", HTMLElement), {
     commit();
     const lines = linesOf(cut).length;
     if ((cut.text || lines) && !confirm(lines ? `Remove this region, with the lines in it (${lines})?` : `Remove this ${cut.what}, with its text?`)) return;
-    queue = queue.then(async () => {
-      const reply = cut.id ? await post("delete", { what: cut.what, id: cut.id }) : null;
-      if (cut.id && !reply) return;
-      unsaved.delete(cut);
+    saver.remove(cut, (reply) => {
       editor.drop(cut);
-      if (reply) take(reply.cuts);
-      say("Removed.");
+      if (reply.cuts) take(reply.cuts);
     });
   },
 });
 editor.crowded = true;
+const saver = new Saver(editor, { commit, saved: (reply) => take(reply.cuts) });
 
 /** @param {Cut} region */
 const linesOf = (region) => editor.cuts.filter((cut) => region.what === "region" && region.id && cut.region === region.id);
 /** @param {string} kind */
 const all = (kind) => editor.cuts.filter(({ what }) => what === kind);
 
-/** What fails to be saved is tried again with the next change. @type {(cut: Cut, fields: Record<string, any>) => void} */
+/** @type {(cut: Cut, fields: Record<string, any>) => void} */
 function save(cut, fields) {
-  unsaved.set(Object.assign(cut, fields), { ...unsaved.get(cut), ...fields });
-  say("Saving…");
+  saver.save(Object.assign(cut, fields), fields);
   show();
-  queue = queue.then(async () => {
-    for (const waiting of [...unsaved.keys()]) {
-      const sent = unsaved.get(waiting);
-      const reply = await post("save", { what: waiting.what, id: waiting.id, ...sent });
-      if (!reply) continue;
-      waiting.id = reply.id;
-      if (unsaved.get(waiting) === sent) unsaved.delete(waiting);
-      take(reply.cuts);
-      if (!unsaved.size) say("Saved.");
-    }
-  });
 }
 
 /** Takes the page as the server has it, but for changes that are still on their way. @param {Cut[]} cuts */
@@ -79,7 +60,7 @@ function take(cuts) {
   const saved = cuts.map((now) => {
     const cut = known.get(`${now.what} ${now.id}`) ?? now;
     const typing = cut === shown ? { text: cut.text, kind: cut.kind } : {};
-    return Object.assign(cut, now, typing, unsaved.get(cut));
+    return Object.assign(cut, now, typing, saver.unsaved.get(cut));
   });
   editor.cuts = [...saved, ...editor.cuts.filter(({ id }) => !id)];
   if (shown && !editor.cuts.includes(shown)) editor.choose((shown = null));
@@ -139,7 +120,6 @@ function goOn(step) {
   else if (step > 0) editor.choose(null);
 }
 
-form.addEventListener("change", commit);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   goOn(1);
@@ -152,15 +132,11 @@ lineText.addEventListener("keydown", (event) => {
 });
 for (const [button, step] of /** @type {const} */ ([[earlier, -1], [later, 1]])) {
   button.addEventListener("click", async () => {
-    await queue;
+    await saver.queue;
     const place = placeAfter(step);
     if (shown && place) save(shown, place);
   });
 }
-addEventListener("beforeunload", (event) => {
-  commit();
-  if (unsaved.size) event.preventDefault();
-});
 
 editor.stage.show(data.scan);
 take(data.cuts);

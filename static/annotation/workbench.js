@@ -3,19 +3,15 @@
 import { find } from "../crowd/dom.js";
 import { BoxEditor } from "./boxes.js";
 import { showSigns } from "./palette.js";
-import { post, say } from "./saving.js";
+import { dataOf, post, Saver, say } from "./saving.js";
 
 /** @typedef {import("./boxes.js").Cut} Cut */
 
-const data = JSON.parse(find("#workbench-data", HTMLElement).textContent ?? "");
+const data = dataOf(document);
 const blocks = find(".cutting", HTMLElement).dataset.mode === "blocks";
 const form = find("#panel", HTMLFormElement);
 const text = find("#text", HTMLInputElement);
 const extra = find(blocks ? "#position" : "#variant", HTMLInputElement);
-/** @type {Set<Cut>} */
-const unsaved = new Set();
-/** @type {Promise<unknown>} Requests go one at a time, so that a box has its ID before it is changed again. */
-let queue = Promise.resolve();
 
 /** @param {Cut} cut */
 const labelled = (cut) => Object.assign(cut, { label: cut.text ?? "" });
@@ -24,19 +20,8 @@ const labelled = (cut) => Object.assign(cut, { label: cut.text ?? "" });
 function save(cut, variant = false) {
   delete cut.look;
   if (!blocks && !cut.text) return;
-  unsaved.add(labelled(cut));
+  saver.save(labelled(cut), { box: cut.box, position: cut.position, text: cut.text, ...(variant && { variant }) });
   editor.paint();
-  queue = queue.then(async () => {
-    if (!editor.cuts.includes(cut)) return unsaved.delete(cut);
-    const reply = await post("save", { id: cut.id, box: cut.box, position: cut.position, text: cut.text, variant });
-    if (!reply) return;
-    const known = new Set(data.signs.map((/** @type {any} */ sign) => sign.id));
-    [cut.id, data.signs] = [reply.id, reply.signs ?? data.signs];
-    const added = data.signs.filter((/** @type {any} */ sign) => !known.has(sign.id)).map((/** @type {any} */ sign) => sign.code);
-    unsaved.delete(cut);
-    if (!unsaved.size) say(added.length ? `Saved. New in the catalog: ${added.join(", ")}.` : "Saved.");
-    if (reply.signs) offerSigns();
-  });
 }
 
 /** @param {Cut} cut */
@@ -64,11 +49,19 @@ const editor = new BoxEditor(find(".box-editor", HTMLElement), {
   },
   remove(cut) {
     if (cut.text && !confirm(`Remove this box, with ${cut.text}?`)) return;
-    queue = queue.then(async () => {
-      if (cut.id && !(await post("delete", { id: cut.id }))) return;
-      unsaved.delete(cut);
-      editor.drop(cut);
-    });
+    saver.remove(cut, () => editor.drop(cut));
+  },
+});
+
+const saver = new Saver(editor, {
+  commit,
+  saved({ signs }) {
+    if (!signs) return;
+    const known = new Set(data.signs.map((/** @type {any} */ sign) => sign.id));
+    const added = signs.filter((/** @type {any} */ sign) => !known.has(sign.id)).map((/** @type {any} */ sign) => sign.code);
+    data.signs = signs;
+    offerSigns();
+    if (added.length) return `New in the catalog: ${added.join(", ")}.`;
   },
 });
 
@@ -122,15 +115,10 @@ text.addEventListener("keydown", (event) => {
   event.preventDefault();
   pick(best);
 });
-form.addEventListener("change", commit);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!blocks) return name(text.value.trim());
   editor.chooseNext();
-});
-addEventListener("beforeunload", (event) => {
-  commit();
-  if (unsaved.size) event.preventDefault();
 });
 
 if (blocks) {
@@ -144,7 +132,7 @@ if (blocks) {
   };
   propose.addEventListener("click", async () => {
     say("Looking at the ink…");
-    await queue;
+    await saver.queue;
     const [left, top, right, bottom] = editor.stage.inView.map(Math.round);
     const model = editor.chosen ?? editor.cuts.filter(({ id }) => id).at(-1);
     const reply = await post("propose", { box: [left, top, right - left, bottom - top], size: model?.box });
@@ -159,5 +147,5 @@ if (blocks) {
   dismiss.addEventListener("click", () => offer([]));
 }
 
-editor.cuts = data.boxes.map(labelled);
+editor.cuts = data.cuts.map(labelled);
 editor.stage.show(data.scan);
