@@ -64,11 +64,12 @@ def write(export: Export, folder: Path, masked: bool = False) -> None:
 
 
 def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes | None]) -> Pictures:
+    import cv2  # slow to load, and an import of class folders does without
+
     image = Image.open(io.BytesIO(page), formats=FORMATS)
     masks = pixels_in_each(shapely.from_wkb(outlines), boxes) if outlines[0] else repeat(None)
     for file, box, inside in zip(files, boxes, masks, strict=False):
         pixels = np.asarray(image.crop(box.corners))
         if inside is not None:
-            outside = ~inside * np.uint8(255)
-            pixels = pixels | (np.dstack([outside] * 3) if pixels.ndim == 3 else outside)
+            pixels = cv2.copyTo(pixels, inside.view(np.uint8), np.full_like(pixels, 255))
         yield file, small_png(pixels)

@@ -55,13 +55,17 @@ def _together(regions: Sequence[Region], boxes: Sequence[Box]) -> list[np.ndarra
     columns = (np.floor(x + (rows - y) * across / height) + 1).clip(0, sides[owners, 2]).astype(int)
     # All rows lie end to end, each with a spare pixel. A row flips an even number of times, so the next is unaffected.
     offsets = np.concatenate([[0], ((sides[:, 2] + 1) * sides[:, 3]).cumsum()])
-    flips = np.zeros(offsets[-1], bool)
-    np.logical_xor.at(flips, offsets[owners] + rows * (sides[owners, 2] + 1) + columns, True)
-    inside = np.logical_xor.accumulate(flips)
+    flips = np.sort(offsets[owners] + rows * (sides[owners, 2] + 1) + columns)
+    inside = _alternating(np.diff(flips, prepend=0, append=offsets[-1]))
     return [
         inside[start:end].reshape(box.height, box.width + 1)[:, :-1]
         for (start, end), box in zip(pairwise(offsets.tolist()), boxes, strict=True)
     ]
+
+
+def _alternating(runs: np.ndarray) -> np.ndarray:
+    """Runs of unset and set pixels in turn."""
+    return (np.arange(len(runs)) % 2 == 1).repeat(runs)
 
 
 def trace(pixels: np.ndarray, left: float = 0, top: float = 0) -> Region:
@@ -98,7 +102,7 @@ def rows_of_runs(counts: Sequence[int], length: int, rows: int) -> tuple[np.ndar
     if not len(runs):
         return np.zeros((1, length), bool), 0
     first, runs[0] = divmod(int(runs[0]), length)
-    flat = (np.arange(len(runs)) % 2 == 1).repeat(runs)
+    flat = _alternating(runs)
     return np.pad(flat, (0, -len(flat) % length)).reshape(-1, length), first
 
 
