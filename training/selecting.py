@@ -1,7 +1,7 @@
 """Which glyphs go into a dataset, and why the others do not."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from django.db.models import Count
@@ -56,10 +56,14 @@ def choose(project: Project, selection: Selection) -> Chosen:
     counts = Counter(candidate.sign for candidate in candidates)
     ranked = sorted((sign for sign in counts if counts[sign] >= selection.min_count), key=lambda s: (-counts[s], s))
     wanted, chosen = set(ranked[: selection.most_signs]), Chosen()
+    has_test = any(candidate.side == TEST and candidate.sign in wanted for candidate in candidates)
     for candidate in candidates:
         if candidate.sign in wanted:
-            own = selection.split == "own"
-            chosen.candidates.append(candidate if own else Candidate(candidate.outline, candidate.sign, UNSET))
+            if selection.split != "own":
+                candidate = replace(candidate, side=UNSET)
+            elif has_test and candidate.side == UNSET:  # marking the test pages is enough: the others train
+                candidate = replace(candidate, side=TRAIN)
+            chosen.candidates.append(candidate)
         elif counts[candidate.sign] < selection.min_count:
             chosen.left_out[candidate.sign[0], f"fewer than {selection.min_count} glyphs"] += 1
         else:

@@ -10,10 +10,10 @@ PAGES_TO_KEEP_WHOLE = 10
 
 
 def split(labels: np.ndarray, pages: np.ndarray, given: np.ndarray, seed: int) -> tuple[np.ndarray, str]:
-    """Each glyph's side, and the rule in words. `given` holds the side that the data brought, or UNSET."""
+    """Each glyph's side, and the rule in words. `given` holds the data's own sides, if it has a test side."""
     random = np.random.default_rng(seed)
     if TRAIN in given and TEST in given:
-        sides = np.where(given == UNSET, TRAIN, given)
+        sides = given.copy()
         if VALIDATION in sides:
             return sides, "The data's own split."
         training = sides == TRAIN

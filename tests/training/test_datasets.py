@@ -53,6 +53,17 @@ def test_the_same_seed_repeats_a_split(squares, freeze):
     assert first == again != other
 
 
+def test_pages_kept_for_testing_are_the_test_though_none_is_marked_for_training(researcher, project, freeze):
+    material.upload(researcher, project, folders({"a": 12, "b": 12}))
+    kept = list(project.pages.order_by("pk").values_list("pk", flat=True)[::8])
+    researcher.post(f"/projects/{project.slug}/pages/", {"split": "test", "page": kept})
+    dataset = freeze()
+    assert sorted(dataset.samples.filter(side=TEST).values_list("outline__glyph__page", flat=True)) == kept
+    assert dataset.sizes == {"train": 19, "validation": 2, "test": 3}
+    project.pages.update(split="test")
+    assert freeze().split_rule.startswith("60/20/20")
+
+
 def test_a_copy_in_another_format_stands_only_on_the_test_side(researcher, project, freeze):
     content = folders({"a": 6, "b": 6}, "train/") | folders({"a": 2, "b": 2}, "test/", 100)
     material.upload(researcher, project, content | {"test/a/copy.bmp": material.image_bytes(material.noise(0), "BMP")})
