@@ -1,7 +1,10 @@
 """Cutting glyphs out of their pages, as a classifier is to see them."""
 
+import math
+
 import numpy as np
 from PIL import Image
+from shapely import affinity
 
 from annotation.crops import crop, mask
 from annotation.geometry import Box, box_round
@@ -12,6 +15,7 @@ from training.engine.masking import backgrounds, on_backgrounds, padded_square
 from training.models import Dataset
 
 LONGEST_EDGE = 512  # no model looks closer than this
+_LONGEST_MASKED = 4 * LONGEST_EDGE  # a larger square is reduced first, or a box across a page would take gigabytes
 
 
 def pixels_of(image: Image.Image) -> np.ndarray:
@@ -29,15 +33,19 @@ def masked_crops(outline: Outline) -> tuple[Box, list[np.ndarray]]:
     """The glyph on each of the paper's four backgrounds, and the padded square that they show."""
     glyph, region = outline.glyph, outline.region
     tight = box_round(region, glyph.page.box)
-    edge, above, left = padded_square(tight.height, tight.width)
-    box = Box(tight.left - left, tight.top - above, edge, edge)
+    edge, above, beside = padded_square(tight.height, tight.width)
+    box = Box(tight.left - beside, tight.top - above, edge, edge)
     # The dilated mask may reach beyond the page, where the page's last pixels stand in.
     seen = box_round(box.region, glyph.page.box)
-    before = seen.top - box.top, seen.left - box.left
-    beyond = [(before[0], edge - before[0] - seen.height), (before[1], edge - before[1] - seen.width), (0, 0)]
-    square = np.pad(np.asarray(crop(glyph.page, seen)), beyond, mode="edge")
-    block = crop(glyph.page, glyph.block.box if glyph.block else seen)
-    crops = on_backgrounds(square, mask(region, box), backgrounds(otsu_threshold(np.asarray(block))))
+    step = math.ceil(edge / _LONGEST_MASKED)
+    picture, side = crop(glyph.page, seen).reduce(step), math.ceil(edge / step)
+    top, left = (seen.top - box.top) // step, (seen.left - box.left) // step
+    beyond = [(top, side - top - picture.height), (left, side - left - picture.width), (0, 0)]
+    square = np.pad(np.asarray(picture), beyond, mode="edge")
+    reduced = affinity.scale(region, 1 / step, 1 / step, origin=(box.left, box.top))
+    inside = mask(reduced, Box(box.left, box.top, side, side))
+    block = crop(glyph.page, glyph.block.box) if glyph.block else picture
+    crops = on_backgrounds(square, inside, backgrounds(otsu_threshold(np.asarray(block))))
     return box, [pixels_of(Image.fromarray(each)) for each in crops]
 
 

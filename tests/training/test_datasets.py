@@ -2,13 +2,16 @@ import io
 
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from safetensors.numpy import load
 
+from annotation.models import Glyph, Outline
 from glyphlab import files
 from tests.support import material
+from training import cutting
 from training.engine.samples import TEST, TRAIN, VALIDATION
 from training.splitting import five_folds
 from training.stored import samples_of
@@ -109,6 +112,18 @@ def test_masked_glyphs_train_on_four_backgrounds_and_are_tested_once(squares, fr
     # 40 px, padded by a sixth on each side. The mask is dilated by 1.25 px.
     assert crop.shape == (54, 54, 3) and (row.box.left % material.PITCH, row.box.width) == (53, 54)
     assert np.flatnonzero((crop[27] != crop[0, 0]).any(axis=1))[[0, -1]] == pytest.approx([6, 47], abs=1)
+
+
+@pytest.mark.parametrize("corner", [0, 60])
+def test_a_huge_glyph_is_masked_at_a_smaller_size_to_the_same_picture(squares, monkeypatch, corner):
+    shape = shapely.Polygon([(corner, corner), (corner + 600, corner + 90), (corner + 30, corner + 400)])
+    outline = Outline(glyph=Glyph(page=squares.pages.get()), geometry=shape.wkt)
+    box, whole = cutting.masked_crops(outline)
+    monkeypatch.setattr(cutting, "_LONGEST_MASKED", 300)
+    same_box, reduced = cutting.masked_crops(outline)
+    assert (same_box, whole[0].shape, reduced[0].shape) == (box, (512, 512, 3), (267, 267, 3))
+    enlarged = np.asarray(Image.fromarray(reduced[3]).resize((512, 512)), int)
+    assert (abs(enlarged - whole[3]) > 60).mean() < 0.02  # a pixel along the outline is 0.01
 
 
 def test_five_folds_test_every_glyph_once(squares, freeze):
