@@ -42,10 +42,8 @@ def mix(images: Tensor, labels: Tensor, sign_count: int, recipe: Recipe) -> tupl
 def augment(images: Tensor, recipe: Recipe) -> Tensor:
     """Blur some images; then turn, zoom, shear, shift, crop, mirror and bend each differently, in one resampling."""
     count, _, size, _ = images.shape
-    # Batches come shuffled, so their first images are a random choice.
-    if blurred := round(recipe.blur * count):
-        coarse = functional.adaptive_avg_pool2d(images[:blurred], int(torch.randint(size // 4, size // 2 + 1, ())))
-        images = torch.cat([functional.interpolate(coarse, size, mode="bilinear"), images[blurred:]])
+    if recipe.blur:  # a committee's batch is its members' batches end to end
+        images = torch.cat([_blur(own, recipe.blur) for own in images.chunk(recipe.architecture.members)])
 
     def within(bound: float, *shape: int) -> Tensor:
         return torch.empty(count, *shape, device=images.device).uniform_(-bound, bound)
@@ -70,6 +68,15 @@ def augment(images: Tensor, recipe: Recipe) -> Tensor:
     knots = knots + within(2 * recipe.elastic, 2, _ELASTIC_KNOTS, _ELASTIC_KNOTS)
     grid = functional.interpolate(knots, size, mode="bilinear", align_corners=True).permute(0, 2, 3, 1)
     return _resample(images, grid)
+
+
+def _blur(images: Tensor, share: float) -> Tensor:
+    """Batches come shuffled, so their first images are a random choice."""
+    if not (blurred := round(share * len(images))):
+        return images
+    size = images.shape[-1]
+    coarse = functional.adaptive_avg_pool2d(images[:blurred], int(torch.randint(size // 4, size // 2 + 1, ())))
+    return torch.cat([functional.interpolate(coarse, size, mode="bilinear"), images[blurred:]])
 
 
 def _resample(images: Tensor, grid: Tensor) -> Tensor:

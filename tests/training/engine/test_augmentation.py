@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 import torch
 
 from training.engine.augmentation import augment
@@ -22,8 +23,9 @@ def test_a_shift_is_a_share_of_the_edge_and_differs_between_images():
     assert (columns.min(), columns.max()) == (10, 30)
 
 
-def test_only_the_stated_share_is_blurred():
+@pytest.mark.parametrize(("model", "members"), [("residual", 1), ("residual-committee", 3)])
+def test_the_stated_share_of_each_members_images_is_blurred(model, members):
     torch.manual_seed(0)
-    images = torch.randn(8, 3, 32, 32)
-    contrast = augment(images, replace(STILL, blur=0.25)).std(dim=(1, 2, 3))
-    assert (contrast < 0.5).sum() == 2
+    images = torch.randn(8 * members, 3, 32, 32)
+    contrast = augment(images, replace(STILL, model=model, blur=0.25)).std(dim=(1, 2, 3))
+    assert (contrast < 0.5).view(members, 8).sum(dim=1).tolist() == [2] * members
