@@ -7,17 +7,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from safetensors import torch as safetensors
 from torch import Tensor
 
 from annotation.images import admit
-from glyphlab.errors import Refusal
 from training.engine.architectures import ARCHITECTURES, Statistics
 from training.engine.archives import read_description
 from training.engine.augmentation import zoom
 from training.engine.calibration import softmax
-from training.engine.checkpoints import dump_tensors
+from training.engine.checkpoints import dump_tensors, loading_a_model
 from training.engine.descriptors import bag_of_words, hog
 from training.engine.devices import mixed_precision
 from training.engine.framing import Framing
@@ -139,7 +137,7 @@ class Classifier:
 
     @classmethod
     def load(cls, data: bytes, device: str = "cpu") -> "Classifier":
-        try:
+        with loading_a_model("glyphs", device):
             weights = safetensors.load(data)
             described = read_description(data)
             # Not from the file: a path there must not make us read another.
@@ -147,10 +145,6 @@ class Classifier:
             if names := [name for name in weights if name.startswith(_RECALL)]:
                 classifier.recall = Recall(**{n.removeprefix(_RECALL): weights.pop(n).to(device) for n in names})
             classifier.network.load_state_dict(weights)
-        except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RuntimeError) as error:
-            if isinstance(error, torch.OutOfMemoryError):
-                raise
-            raise Refusal("This file is not a Glyphlab model, or it is damaged.") from error
         return classifier
 
     @classmethod

@@ -28,13 +28,17 @@ def mixed_precision(device: str) -> torch.autocast:
     return torch.autocast(torch.device(device).type, torch.bfloat16, enabled=_has_native_bfloat16(device))
 
 
+def is_lack_of_memory(error: Exception) -> bool:
+    # On the CPU, torch has no class of its own for this.
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error)
+
+
 @contextmanager
 def explaining_lack_of_memory() -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        # On the CPU, torch has no class of its own for this.
-        if isinstance(error, MemoryError | torch.OutOfMemoryError) or "allocate memory" in str(error):
+        if is_lack_of_memory(error):
             raise Refusal("It ran out of memory. Choose a smaller batch size, image size or model.") from error
         raise
 

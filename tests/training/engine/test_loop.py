@@ -8,6 +8,7 @@ from glyphlab.errors import Refusal
 from training.engine import loop, stores
 from training.engine.checkpoints import Checkpoint
 from training.engine.classifier import Classifier
+from training.engine.framing import Framing
 from training.engine.recipes import Recipe
 from training.engine.samples import TEST, TRAIN, VALIDATION, write_samples
 
@@ -42,6 +43,11 @@ def test_a_file_that_is_no_model_is_refused(samples):
     for data in (b"", b"not a model at all", dataset.getvalue()):
         with pytest.raises(Refusal, match="not a Glyphlab model"):
             Classifier.load(data)
+
+
+def test_a_missing_device_is_not_blamed_on_the_file():
+    with pytest.raises(RuntimeError, match="device"):
+        Classifier.load(Classifier("residual", Framing(32, 0, 0), "ab").dump(), "absent")
 
 
 def test_the_seed_decides_the_result_and_the_test_side_does_not(samples):

@@ -6,6 +6,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glyphlab.errors import Refusal
+from training.engine.classifier import Classifier
+from training.engine.framing import Framing
 from training.engine.handwriting.decoding import as_text, decode
 from training.engine.handwriting.mdlstm import MDLSTM, STATE_LIMIT
 from training.engine.handwriting.recipes import TEXT_PRESETS, TextRecipe
@@ -54,6 +57,12 @@ def test_the_papers_preset_has_the_layers_of_its_table():
 def test_the_output_grid_has_the_cells_that_the_recipe_names(height, width):
     recogniser = Recogniser(replace(TextRecipe(), channels=16, cell_height=height, cell_width=width), "ab", False)
     assert recogniser.scores(np.zeros((64, 96), np.uint8)).shape == (64 // height, 96 // width, 3)
+
+
+def test_a_file_that_is_no_recogniser_is_refused():
+    for data in (b"not a model at all", Classifier("residual", Framing(32, 0, 0), "ab").dump()):
+        with pytest.raises(Refusal, match="not a Glyphlab model of handwriting"):
+            Recogniser.load(data)
 
 
 WORDS = st.lists(st.text("abc", min_size=2, max_size=5), min_size=2, max_size=5).map(" ".join)

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor
 
 from annotation.images import admit
-from training.engine.checkpoints import Checkpoint
+from training.engine.checkpoints import Checkpoint, loading_a_model
 from training.engine.devices import mixed_precision
 from training.engine.handwriting.decoding import Line, as_text, decode
 from training.engine.handwriting.ink import busiest_window, ink_of, strokes_of
@@ -45,11 +45,11 @@ class Recogniser:
     @classmethod
     def load(cls, model: bytes | str | Path, device: str = "cpu") -> "Recogniser":
         """From a model's or a checkpoint's bytes, or its path."""
-        saved = Checkpoint.load(model if isinstance(model, bytes) else Path(model).read_bytes())
-        recogniser = cls(
-            TextRecipe(**saved.facts["recipe"]), saved.facts["alphabet"], saved.facts["right_to_left"], device
-        )
-        recogniser.network.load_state_dict(saved.tensors["weights"])
+        with loading_a_model("handwriting", device):
+            saved = Checkpoint.load(model if isinstance(model, bytes) else Path(model).read_bytes())
+            facts = saved.facts
+            recogniser = cls(TextRecipe(**facts["recipe"]), facts["alphabet"], facts["right_to_left"], device)
+            recogniser.network.load_state_dict(saved.tensors["weights"])
         return recogniser
 
     def ink(self, grey: np.ndarray, line_height: float) -> np.ndarray:
