@@ -10,6 +10,7 @@ from glyphlab.errors import Refusal
 from training.engine.classifier import Classifier
 from training.engine.framing import Framing
 from training.engine.handwriting.decoding import as_text, decode
+from training.engine.handwriting.distortion import distort
 from training.engine.handwriting.mdlstm import MDLSTM, STATE_LIMIT
 from training.engine.handwriting.recipes import TEXT_PRESETS, TextRecipe
 from training.engine.handwriting.recogniser import Recogniser
@@ -57,6 +58,16 @@ def test_the_papers_preset_has_the_layers_of_its_table():
 def test_the_output_grid_has_the_cells_that_the_recipe_names(height, width):
     recogniser = Recogniser(replace(TextRecipe(), channels=16, cell_height=height, cell_width=width), "ab", False)
     assert recogniser.scores(np.zeros((64, 96), np.uint8)).shape == (64 // height, 96 // width, 3)
+
+
+def test_a_blank_page_is_not_enlarged_in_search_of_writing():
+    recogniser = Recogniser(TextRecipe(channels=16), "ab", False)  # untrained, it sees only gaps
+    lines, height = recogniser.read_scan(np.full((300, 200), 220, np.uint8))
+    assert lines == [] and height > 300
+
+
+def test_a_line_too_long_to_bend_still_trains():
+    assert distort(np.zeros((4, 33_000), np.uint8), 32, 1, np.random.default_rng(0)).shape == (4, 33_000)
 
 
 def test_a_file_that_is_no_recogniser_is_refused():

@@ -8,6 +8,7 @@ import numpy as np
 
 _SLANT, _STRETCH, _HEIGHT, _WOBBLE, _SAG = 0.35, 0.2, 0.12, 0.04, 0.07  # the last two in line heights
 _BLOTS = 0.4  # for each line height squared
+_TOO_LONG_TO_BEND = 32_767  # pixels, for OpenCV. A line whose outline is a hairline is enlarged so far
 
 
 def distort(ink: np.ndarray, line_height: int, strength: float, random: np.random.Generator) -> np.ndarray:
@@ -22,6 +23,8 @@ def _other_hand(image: np.ndarray, line_height: int, strength: float, random: np
     slant, stretch, height = random.uniform(-strength, strength, 3) * (_SLANT, _STRETCH, _HEIGHT)
     rows = math.ceil(image.shape[0] * math.exp(height))
     columns = math.ceil(image.shape[1] * math.exp(stretch) + abs(slant) * rows)
+    if max(rows, columns, *image.shape) >= _TOO_LONG_TO_BEND:
+        return image
 
     def field(spacing_down: float, spacing_across: float, size: float) -> np.ndarray:
         shape = int(rows / (spacing_down * line_height)) + 2, int(columns / (spacing_across * line_height)) + 2

@@ -93,7 +93,8 @@ class Recogniser:
         def best_of(more: Iterable[int]) -> int:
             for step in sorted(set(more) - evidence.keys()):
                 evidence[step] = self._legibility(grey, strokes, least * _SIZE_STEP**step)
-            return max(evidence, key=evidence.__getitem__)
+            # On a blank page all sizes tie. Taken for the smallest writing, it would be enlarged to gigabytes.
+            return max(evidence, key=lambda step: (evidence[step], step))
 
         for stride in (4, 2):  # a network that has seen one size only can fall between the first trials
             if evidence[best := best_of(steps[::stride])] >= _LEGIBLE:
