@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from annotation.collecting import KIND as COLLECTING
 from crowd.models import Campaign
+from glyphlab.errors import Refusal
 from tests.support.material import run_queued
 from training.stored import samples_of
-from visual.mapping.embedding import nearest, sprite_sheets
+from visual.mapping.embedding import condensed, nearest, sprite_sheets
 
 MAPS = "/projects/codex/maps/"
 
@@ -48,6 +50,9 @@ def test_one_sign_is_coloured_by_variant_and_a_crowds_choice_comes_first(researc
         data = {"targets": [{"glyph": sample.outline.glyph_id}]}
         sample.outline.item = campaign.items.create(subject=1, data=data, result={"marks": [{"variant": vote}]})
         sample.outline.save()
+    collecting = Campaign.objects.create(project=codex, name="Collect", kind=COLLECTING)
+    samples[2].outline.item = collecting.items.create(subject=1, data={"page": 1}, result={"cuts": []})
+    samples[2].outline.save()
     url, layout = make(researcher, source=f"run-{runs[0].pk}", sign=runs[0].dataset.signs[0]["code"])
     group_of = dict(zip(layout["samples"], layout["groups"], strict=True))
     assert len(group_of) == len(samples)
@@ -58,3 +63,8 @@ def test_one_sign_is_coloured_by_variant_and_a_crowds_choice_comes_first(researc
 def test_many_glyphs_take_several_sheets():
     sheets = list(sprite_sheets([np.zeros((3, 90, 3), np.uint8)] * 4100))
     assert [sheet.size for sheet in sheets] == [(2048, 2048), (2048, 32)]
+
+
+def test_glyphs_that_all_look_the_same_are_refused():
+    with pytest.raises(Refusal, match="all look the same"):
+        condensed(np.ones((5, 100), np.float32))

@@ -10,6 +10,7 @@ from django.db import transaction
 from annotation.crops import stored_image
 from annotation.images import to_jpeg
 from annotation.models import Variant
+from annotation.outlining import KIND as OUTLINING
 from annotation.variants import derive_variants
 from glyphlab import files
 from glyphlab.jobs.running import finished
@@ -55,7 +56,7 @@ def build_map(
     }
     note = f"A random {len(crops):,} of the {len(rows):,} glyphs." if len(crops) < len(rows) else ""
     if variants:
-        samples = {sample.index: sample for sample in chosen.select_related("outline__item")}
+        samples = {sample.index: sample for sample in chosen.select_related("outline__item__campaign")}
         closest = embedding.nearest(of_variants, points, 1)[:, 0].tolist()
         voted = [_voted_variant(samples[index], variants) for index in indices]
         layout["groups"] = [guess if vote is None else vote for vote, guess in zip(voted, closest, strict=True)]
@@ -83,7 +84,7 @@ def _features(pictures: list[np.ndarray], run: int | None, descriptor: str, prog
 
 def _voted_variant(sample: Sample, variants: list[Variant]) -> int | None:
     """Its place in the legend, whose last entry stands for "none of these"."""
-    if not (item := sample.outline.item):
+    if not (item := sample.outline.item) or item.campaign.kind != OUTLINING:  # collectors choose no variant
         return None
     places = {variant.pk: place for place, variant in enumerate(variants)} | {None: len(variants)}
     for target, mark in zip(item.data["targets"], item.result.get("marks", []), strict=False):

@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
+from glyphlab.errors import Refusal
 from glyphlab.progress import Progress
 
 DIMENSIONS = 50
@@ -22,6 +23,8 @@ SHEET_EDGE = 2048  # any phone can hold a picture of that size
 def condensed(features: np.ndarray, seed: int = 0) -> np.ndarray:
     """Unit length, so that ink density counts for little, then the leading principal components."""
     units = normalize(features)
+    if not np.ptp(units, axis=0).any():
+        raise Refusal("By this measure the glyphs all look the same, so there is no map. Choose another.")
     return PCA(DIMENSIONS, random_state=seed).fit_transform(units) if min(units.shape) > DIMENSIONS else units
 
 
