@@ -14,11 +14,9 @@ from training.engine.recipes import INPUTS, SAMPLINGS, STRATEGIES, TOPS
 from training.grids import Axes
 from training.models import Dataset
 from training.recipe_fields import choices
-from training.recipe_forms import MODELS, RecipeForm, recipe_from
+from training.recipe_forms import MODELS
 from training.runs import MAX_SEED, glyph_datasets
 from training.selecting import Selection
-
-__all__ = ["DatasetForm", "GridForm", "LaunchForm", "RecipeForm", "RunsForm", "recipe_from"]
 
 CROPS = {
     "boxes": "Plain boxes",

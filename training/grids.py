@@ -7,7 +7,6 @@ from statistics import mean, stdev
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import cancel, create_job, send
@@ -19,7 +18,7 @@ from training.engine.architectures import ARCHITECTURES
 from training.engine.presets import SETTINGS, compose
 from training.engine.recipes import INPUTS, SAMPLINGS, STRATEGIES, TOPS, Recipe
 from training.models import Dataset, Grid, Run
-from training.runs import check_recipe, create_run, earlier_run, explainable, runs_of
+from training.runs import check_recipe, create_run, earlier_run, starting_point, trained_networks
 from training.selecting import Selection
 from training.splitting import FOLDS
 
@@ -43,13 +42,9 @@ class Axes:
     earlier: int | None = None  # a run, whose weights stand in for its model's published ones
 
 
-def starting_points(dataset: Dataset) -> QuerySet[Run]:
-    return explainable(runs_of(dataset.project)).defer("epochs")
-
-
 def recipes_of(dataset: Dataset, axes: Axes) -> dict[Recipe, str]:
     """Each combination that has a meaning, once, with its row's title."""
-    earlier = starting_points(dataset).filter(pk=axes.earlier).first() if axes.earlier else None
+    earlier = trained_networks(dataset.project).filter(pk=axes.earlier).first() if axes.earlier else None
     chosen = {"input": (axes.inputs, INPUTS), "top": (axes.tops, TOPS), "sampling": (axes.samplings, SAMPLINGS)}
     varied = {name: values for name, (values, _) in chosen.items() if values}
     recipes: dict[Recipe, str] = {}
@@ -87,8 +82,7 @@ def plan_grid(dataset: Dataset, axes: Axes) -> tuple[Grid, Job]:
     """The job freezes the datasets that the grid needs, and then queues its runs."""
     recipes = recipes_of(dataset, axes)
     if axes.earlier and not any(recipe.earlier_run for recipe in recipes):
-        if not (earlier := starting_points(dataset).filter(pk=axes.earlier).first()):
-            raise Refusal(f"This project has no run {axes.earlier} with a trained network to start from.")
+        earlier = starting_point(dataset.project, axes.earlier)
         raise Refusal(f"To start from {earlier}, tick {earlier.architecture.title} and something other than scratch.")
     if not (runs := count_runs(dataset, axes)):
         raise Refusal("None of these models can be trained in these ways. Without published weights, choose scratch.")

@@ -79,13 +79,14 @@ def _answer_questions() -> None:
     from glyphlab import files
     from training.engine.classifier import Classifier
     from training.engine.devices import best_device
+    from training.engine.metrics import likeliest
 
     load = lru_cache(maxsize=2)(lambda name: Classifier.load(files.read(name), best_device()))
     while select.select([sys.stdin], [], [], IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
         question = json.loads(line)
         crop = np.frombuffer(bytearray(b64decode(question["pixels"])), np.uint8).reshape(question["shape"])
         [probabilities] = load(question["model"]).probabilities([crop])
-        print(json.dumps(np.argsort(-np.asarray(probabilities))[:5].tolist()), flush=True)
+        print(json.dumps([label for label, _ in likeliest(probabilities)]), flush=True)
 
 
 if __name__ == "__main__":

@@ -58,9 +58,7 @@ def create_run(dataset: Dataset, recipe: Recipe, seed: int, name: str = "") -> t
 
 
 def earlier_run(dataset: Dataset, recipe: Recipe) -> Run:
-    earlier = explainable(runs_of(dataset.project)).filter(pk=recipe.earlier_run or 0).first()
-    if not earlier:
-        raise Refusal(f"This project has no run {recipe.earlier_run} with a trained network to start from.")
+    earlier = starting_point(dataset.project, recipe.earlier_run or 0)
     if earlier.recipe["model"] != recipe.model:
         raise Refusal(f"{earlier} can only start another {earlier.architecture.title}. Choose that as the model.")
     tested = dataset.samples.filter(side=TEST)
@@ -88,12 +86,9 @@ def resume_run(run: Run) -> Job:
 
 
 def give_job(run: Run) -> Job:
-    project, fit = (
-        run.dataset.project,
-        "training.handwriting.fitting.fit" if run.dataset.of_text else "training.fitting.fit",
-    )
+    fit = "training.handwriting.fitting.fit" if run.dataset.of_text else "training.fitting.fit"
     copied = {"weights": name} if (name := stored_weights(run)) else {}
-    run.job = create_job(project, f"Train {run}", fit, queue=Job.Queue.TRAINING, run=run.pk, **copied)
+    run.job = create_job(run.dataset.project, f"Train {run}", fit, queue=Job.Queue.TRAINING, run=run.pk, **copied)
     run.save(update_fields=["job"])
     return run.job
 
@@ -111,13 +106,24 @@ def glyph_datasets(project: Project) -> QuerySet[Dataset]:
     return project.datasets.filter(of_text=False)
 
 
+def text_datasets(project: Project) -> QuerySet[Dataset]:
+    return project.datasets.filter(of_text=True)
+
+
 def trained(runs: QuerySet[Run]) -> QuerySet[Run]:
     return runs.exclude(file="")
 
 
-def explainable(runs: QuerySet[Run]) -> QuerySet[Run]:
-    """The trained runs that have a network. HOG and HOOSC have none."""
-    return trained(runs).filter(recipe__model__in=[name for name, each in ARCHITECTURES.items() if each.has_network])
+def trained_networks(project: Project) -> QuerySet[Run]:
+    """The runs that can be explained, or start another, newest first. HOG and HOOSC have no network."""
+    models = [name for name, each in ARCHITECTURES.items() if each.has_network]
+    return trained(runs_of(project)).filter(recipe__model__in=models)
+
+
+def starting_point(project: Project, number: int) -> Run:
+    if not (run := trained_networks(project).filter(pk=number).first()):
+        raise Refusal(f"This project has no run {number} with a trained network to start from.")
+    return run
 
 
 def numbered_run(number: str) -> Run:

@@ -9,7 +9,7 @@ from glyphlab.stages import Stage, Standing, register_stage
 from glyphlab.templatetags.dashboard import counted, percent
 from training.handwriting.runs import text_runs
 from training.handwriting.selecting import transcribed_regions
-from training.runs import glyph_datasets, runs_of, trained
+from training.runs import glyph_datasets, runs_of, text_datasets, trained
 
 
 def register() -> None:
@@ -55,7 +55,7 @@ def _training(project: Project) -> Standing:
 
 def _recognising(project: Project) -> Standing:
     purpose = "A recogniser learns from your transcriptions to read lines or whole paragraphs."
-    if not (dataset := project.datasets.filter(of_text=True).order_by("pk").last()):
+    if not (dataset := text_datasets(project).order_by("pk").last()):
         return Standing("waiting", purpose)
     if not (run := text_runs(project).defer("epochs").first()):
         return Standing("ready", purpose, "Train", dataset.get_absolute_url())

@@ -20,9 +20,10 @@ from glyphlab.models import Job, Project
 from glyphlab.progress import Progress
 from training.engine.samples import TEST
 from training.models import Run
+from training.runs import trained_networks
 from training.stored import classifier_of, samples_of
 from visual.forms import RefusingForm, sign_code
-from visual.heatmaps import label_of, require_network, runs_to_explain
+from visual.heatmaps import label_of, require_network
 from visual.pictures import overlay
 
 FUNCTION = f"{__name__}.search"
@@ -98,7 +99,7 @@ class SearchForm(RefusingForm):
     def __init__(self, project: Project, data: Any = None, uploads: Any = None) -> None:
         """`where` is `page-NUMBER` or `block-NUMBER`. An uploaded picture takes its place."""
         super().__init__(data, uploads)
-        self.project, self.runs = project, runs_to_explain(project)
+        self.project, self.runs = project, trained_networks(project)
         self.fields["run"] = forms.ModelChoiceField(self.runs, empty_label=None)
 
     def check(self) -> None:

@@ -10,9 +10,10 @@ from annotation.outlining.answers import drawn_region
 from glyphlab.errors import Refusal
 from glyphlab.models import Project
 from training.models import Run
+from training.runs import trained_networks
 from visual.explain import METHODS
 from visual.explain.overlays import DEFAULT_STYLE, STYLES
-from visual.heatmaps import Kind, label_of, runs_to_explain, usual_method
+from visual.heatmaps import Kind, label_of, usual_method
 from visual.models import PREDICTED_SIGN, TRUE_SIGN
 
 MOST_RUNS = 6
@@ -74,7 +75,7 @@ class HeatmapsForm(RefusingForm):
 
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
-        self.available = runs_to_explain(project)
+        self.available = trained_networks(project)
         self.fields["runs"] = RunsField(self.available, required=False)
 
     def check(self) -> None:

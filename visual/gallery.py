@@ -8,8 +8,9 @@ from django.http import QueryDict
 
 from glyphlab.models import Job, Project
 from training.models import Prediction, Run, Sample
+from training.runs import trained_networks
 from visual.forms import GalleryForm, HeatmapsForm, latest_runs
-from visual.heatmaps import plan_heatmaps, rightly_named, runs_to_explain, tested_samples, with_heatmaps
+from visual.heatmaps import plan_heatmaps, rightly_named, tested_samples, with_heatmaps
 from visual.models import Heatmap
 
 GLYPHS_A_JOB = 2000
@@ -31,7 +32,7 @@ class Row(NamedTuple):
 def gallery_choice(project: Project, query: QueryDict) -> GalleryForm:
     data = query.copy()
     if "runs" not in data:  # so that the form shows them ticked
-        data.setlist("runs", [str(run.pk) for run in latest_runs(runs_to_explain(project), 4)])
+        data.setlist("runs", [str(run.pk) for run in latest_runs(trained_networks(project), 4)])
     return GalleryForm(project, data)
 
 

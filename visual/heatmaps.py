@@ -11,7 +11,7 @@ from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from training.engine.samples import TEST
 from training.models import Dataset, Run, Sample
-from training.runs import explainable, runs_of
+from training.runs import trained_networks
 from visual.explain import DEFAULT_METHOD, METHODS
 from visual.models import PREDICTED_SIGN, TRUE_SIGN
 
@@ -32,13 +32,8 @@ def usual_method(runs: Sequence[Run]) -> str:
     return "layer-cam" if all(run.architecture.family == "residual" for run in runs) else DEFAULT_METHOD
 
 
-def runs_to_explain(project: Project) -> QuerySet[Run]:
-    """Newest first."""
-    return explainable(runs_of(project))
-
-
 def require_network(run: Run) -> None:
-    if not runs_to_explain(run.dataset.project).filter(pk=run.pk).exists():
+    if not trained_networks(run.dataset.project).filter(pk=run.pk).exists():
         raise Refusal(f"{run} has no trained network to look into.")
 
 

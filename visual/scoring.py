@@ -11,9 +11,10 @@ from annotation.geometry import Box
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from training.models import Run, Sample
+from training.runs import trained_networks
 from visual.explain import METHODS
 from visual.explain.scores import centred_blob, part_score
-from visual.heatmaps import MODULE, Kind, runs_to_explain, tested_samples
+from visual.heatmaps import MODULE, Kind, tested_samples
 from visual.models import TRUE_SIGN, Heatmap
 
 FIELDS = ("precision", "recall", "peak_inside", "blob_precision", "blob_recall", "blob_peak_inside")
@@ -50,7 +51,7 @@ def unscored_samples(run: Run) -> QuerySet[Sample]:
 
 
 def unscored_runs(project: Project) -> list[Run]:
-    return [run for run in runs_to_explain(project) if unscored_samples(run).exists()]
+    return [run for run in trained_networks(project) if unscored_samples(run).exists()]
 
 
 def plan_scoring(project: Project) -> Job:
@@ -60,7 +61,7 @@ def plan_scoring(project: Project) -> Job:
 
 def score_table(project: Project) -> list[dict[str, Any]]:
     """For each run and method: its `own` mean scores, and the `blob`'s."""
-    runs = runs_to_explain(project).in_bulk()
+    runs = trained_networks(project).in_bulk()
     scored = Heatmap.objects.filter(run__in=runs, precision__isnull=False).values("run", "method")
     measures = _measures("own", "") | _measures("blob", "blob_")
     table = []

@@ -9,8 +9,7 @@ from glyphlab.stages import Stage, Standing, register_stage
 from glyphlab.templatetags.dashboard import counted
 from training.handwriting.runs import text_runs
 from training.handwriting.selecting import transcribed_regions
-from training.runs import trained
-from visual.heatmaps import runs_to_explain
+from training.runs import trained, trained_networks
 from visual.models import Diagnosis, Heatmap
 from visual.rating import KIND
 
@@ -45,7 +44,7 @@ def _heatmaps(project: Project) -> Standing:
         return Standing("done", f"{counted(count, 'heatmap')}.", "See the heatmaps", url)
     return (
         Standing("ready", purpose, "Render heatmaps", url)
-        if runs_to_explain(project).exists()
+        if trained_networks(project).exists()
         else Standing("waiting", purpose)
     )
 
@@ -54,7 +53,7 @@ def _rating(project: Project) -> Standing:
     if campaign := project.campaigns.filter(kind=KIND).order_by("pk").last():
         return campaign_standing(campaign)
     purpose = "Raters compare the heatmaps of runs or methods, never knowing which is which."
-    if not runs_to_explain(project).exists():
+    if not trained_networks(project).exists():
         return Standing("waiting", f"{purpose} It takes a trained network.")
     return Standing("ready", purpose, "Start a campaign", reverse("visual:new-campaign", args=[project.slug]))
 

@@ -67,9 +67,9 @@ from datetime import timedelta
 from django.db.models import F
 from glyphlab.models import Job, Project
 from training.durations import Forecast
-from training.runs import explainable, runs_of
+from training.runs import runs_of, trained_networks
 Job.objects.update(touched_at=F("touched_at") - timedelta(minutes=1))
-runs = runs_of(Project.objects.get())
-print(json.dumps([bool(runs.get().checkpoint), explainable(runs).count(), Forecast().gpu]))""")
+project = Project.objects.get()
+print(json.dumps([bool(runs_of(project).get().checkpoint), trained_networks(project).count(), Forecast().gpu]))""")
     assert kept == [True, 0, False]
     assert installation.report("train", "--resume", 1)["top1"] == 1

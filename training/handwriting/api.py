@@ -21,10 +21,10 @@ from training.handwriting.runs import continue_run, plan_text_run, text_runs
 from training.handwriting.transcribing import plan_project_transcription
 from training.models import Dataset, Run, TextSample
 from training.predictions import plan_image_predictions
-from training.runs import trained
+from training.runs import text_datasets, trained
 
 loaders.update(
-    text_dataset=lambda project, named: project.datasets.filter(of_text=True),
+    text_dataset=lambda project, named: text_datasets(project),
     text_sample=lambda project, named: named["text_dataset"].text_samples,
     text_run=lambda project, named: text_runs(project),
 )
@@ -35,7 +35,7 @@ RunShape = shape(Run, "id name dataset earlier job recipe seed epochs scores not
 
 @endpoint("GET text-datasets/", gives=DatasetShape, many=True)
 def list_text_datasets(call: Call) -> Any:
-    return call.project.datasets.filter(of_text=True)
+    return text_datasets(call.project)
 
 
 @endpoint("POST text-datasets/", TextDatasetForm.base_fields | {"name": forms.CharField(required=False)}, JobShape)

@@ -10,18 +10,9 @@ from glyphlab.jobs import queueing
 from glyphlab.models import Project
 from training import downloads
 from training.forms import GridForm
-from training.grids import (
-    MEASURES,
-    Axes,
-    cancel_grid,
-    count_runs,
-    expected_seconds,
-    grid_table,
-    plan_grid,
-    starting_points,
-)
+from training.grids import MEASURES, Axes, cancel_grid, count_runs, expected_seconds, grid_table, plan_grid
 from training.models import Grid
-from training.runs import glyph_datasets
+from training.runs import glyph_datasets, trained_networks
 
 _RUNS_OFFERED = 200
 
@@ -33,7 +24,8 @@ def _grid(project: Project, pk: int) -> Grid:
 @project_view
 def new_grid(request: MemberRequest, project: Project, pk: int) -> HttpResponse:
     dataset, form = get_object_or_404(glyph_datasets(project), pk=pk), GridForm(request.POST or None)
-    earlier = [(run.pk, f"{run}, on {run.dataset}") for run in starting_points(dataset)[:_RUNS_OFFERED]]
+    offered = trained_networks(project).defer("epochs")[:_RUNS_OFFERED]
+    earlier = [(run.pk, f"{run}, on {run.dataset}") for run in offered]
     form.fields["earlier"].widget = forms.Select(choices=[("", "No run"), *earlier])
     axes = form.axes() if form.is_valid() else None if form.is_bound else Axes(["residual"], ["scratch"])
     if axes and "launch" in request.POST:

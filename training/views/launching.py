@@ -12,9 +12,9 @@ from glyphlab.models import Project
 from training.durations import Forecast
 from training.engine.presets import PRESETS, compose
 from training.engine.recipes import Recipe
-from training.forms import LaunchForm, RecipeForm
+from training.forms import LaunchForm
 from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
-from training.recipe_forms import recipe_from
+from training.recipe_forms import RecipeForm, recipe_from
 from training.runs import glyph_datasets, plan_run, runs_of
 
 

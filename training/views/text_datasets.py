@@ -21,10 +21,11 @@ from training.handwriting.forms import TextDatasetForm, TextRecipeForm, text_rec
 from training.handwriting.runs import plan_text_run, recipe_from_scratch, text_runs
 from training.models import Dataset
 from training.recipe_fields import MOST_TOML_BYTES, recipe_from_toml
+from training.runs import text_datasets
 
 
 def _dataset(project: Project, pk: int) -> Dataset:
-    return get_object_or_404(project.datasets, pk=pk, of_text=True)
+    return get_object_or_404(text_datasets(project), pk=pk)
 
 
 @project_view

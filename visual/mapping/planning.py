@@ -8,9 +8,9 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from training.models import Dataset, Run
-from training.runs import glyph_datasets
+from training.runs import glyph_datasets, trained_networks
 from visual.forms import sign_code
-from visual.heatmaps import label_of, runs_to_explain
+from visual.heatmaps import label_of
 
 FUNCTION = "visual.mapping.building.build_map"
 DESCRIPTORS = {"hog": "HOG (edge directions)", "hoosc": "HOOSC (stroke shapes)"}
@@ -42,7 +42,7 @@ class MapForm(forms.Form):
         """A source is `run-NUMBER`, or a descriptor and a dataset's number, as in `hog-3`."""
         super().__init__(data)
         self.sources: dict[str, tuple[Dataset, Run | None, str]] = {}
-        for run in runs_to_explain(project):
+        for run in trained_networks(project):
             self.sources[f"run-{run.pk}"] = run.dataset, run, ""
         for dataset in glyph_datasets(project).order_by("-pk"):
             self.sources |= {f"{name}-{dataset.pk}": (dataset, None, name) for name in DESCRIPTORS}

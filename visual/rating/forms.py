@@ -10,10 +10,10 @@ from crowd.models import Campaign, Item
 from crowd.redundancy import MAX_JUDGMENTS
 from glyphlab.forms import whole
 from glyphlab.models import Project
+from training.runs import trained_networks
 from visual.comparison.study import PREFERENCES, SCALE
 from visual.explain import METHODS
 from visual.forms import RefusingForm, RunsField, latest_runs
-from visual.heatmaps import runs_to_explain
 from visual.rating import ALONE, BOTH, PARTS, TOGETHER
 from visual.rating.planning import Plan, outlook
 from visual.rating.questions import ANY_RATING, ANY_VOTE, right_answer
@@ -41,7 +41,7 @@ class PlanForm(RefusingForm):
     )
 
     def __init__(self, project: Project, data: Any = None) -> None:
-        self.project, runs = project, runs_to_explain(project)
+        self.project, runs = project, trained_networks(project)
         alike = latest_runs(runs, 2)
         methods = list(METHODS)[: 1 if len(alike) > 1 else 2]
         super().__init__(data, initial={"runs": alike, "methods": methods})

@@ -12,8 +12,9 @@ from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import create_job
 from glyphlab.models import Job, Project
 from training.models import Run
+from training.runs import trained_networks
 from visual.explain import DEFAULT_METHOD, METHODS
-from visual.heatmaps import label_of, rightly_named, runs_to_explain, tested_samples
+from visual.heatmaps import label_of, rightly_named, tested_samples
 from visual.rating import BOTH, KIND, TOGETHER
 
 MOST_CONDITIONS = 6
@@ -54,7 +55,7 @@ class Condition(NamedTuple):
 
 
 def conditions_of(project: Project, plan: Plan) -> list[Condition]:
-    runs = list(runs_to_explain(project).filter(pk__in=plan.runs).order_by("pk"))
+    runs = list(trained_networks(project).filter(pk__in=plan.runs).order_by("pk"))
     if len(runs) != len(plan.runs) or not set(plan.methods) <= METHODS.keys():
         raise Refusal("Choose among this project's trained networks, and among the listed methods.")
     if len({run.dataset_id for run in runs}) > 1:

@@ -7,7 +7,7 @@ from glyphlab.access import MemberRequest, project_view
 from glyphlab.errors import Refusal
 from glyphlab.jobs.queueing import send
 from glyphlab.models import Project
-from visual.heatmaps import runs_to_explain
+from training.runs import trained_networks
 from visual.rating import KIND
 from visual.rating.forms import PlanForm
 from visual.rating.planning import plan_campaign
@@ -21,7 +21,7 @@ def campaigns(request: MemberRequest, project: Project) -> HttpResponse:
 
 @project_view
 def new_campaign(request: MemberRequest, project: Project) -> HttpResponse:
-    if not runs_to_explain(project).exists():
+    if not trained_networks(project).exists():
         raise Refusal("A rating campaign compares the heatmaps of trained networks. Train one first.")
     form = PlanForm(project, request.POST or None)
     if form.is_valid():
