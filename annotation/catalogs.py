@@ -6,6 +6,7 @@ import shapely
 from django.db import transaction
 from PIL import Image
 
+from annotation.collecting.merged_signs import note_merge
 from annotation.deleting import pinned
 from annotation.formats.records import text
 from annotation.geometry import box_round
@@ -57,9 +58,10 @@ def save_sign(sign: Sign) -> Sign:
 
 @transaction.atomic
 def merge_signs(sign: Sign, into: Sign, user: User | None) -> None:
-    """Its glyphs, variants and counterparts go over. Frozen datasets keep the labels that they pinned."""
+    """Its glyphs, variants, counterparts and collected cuts go over. Frozen datasets keep their labels."""
     if into == sign or into.catalog_id != sign.catalog_id:
         raise Refusal("Choose another sign of the same catalog to merge into.")
+    note_merge(sign, into)  # first, so that no glyph is accepted under the old sign meanwhile
     relabel_all(sign.glyphs.all(), into, user)
     sign.variants.update(sign=into)
     into.counterparts.add(*sign.counterparts.all())

@@ -8,6 +8,7 @@ from django.db.models import Model, ProtectedError, Q, QuerySet, RestrictedError
 from django.db.models.deletion import Collector
 
 from annotation import collecting, outlining
+from annotation.collecting.merged_signs import sign_now
 from annotation.models import Glyph, Outline, Page, Sign
 from crowd.models import Campaign, Item
 from glyphlab import files
@@ -46,8 +47,8 @@ def _outline_items(page: Page) -> QuerySet[Item]:
     return Item.objects.filter(subject__in=page.glyphs.values("pk"), campaign__kind=outlining.KIND)
 
 
-def _collection_items(project: int) -> QuerySet[Item]:
-    return Item.objects.filter(campaign__in=list(Campaign.objects.filter(project=project, kind=collecting.KIND)))
+def _collections(project: int) -> list[Campaign]:
+    return list(Campaign.objects.filter(project=project, kind=collecting.KIND))
 
 
 def _require_unused(page: Page, glyphs: QuerySet[Glyph]) -> None:
@@ -62,7 +63,8 @@ def _require_unused(page: Page, glyphs: QuerySet[Glyph]) -> None:
 
 @transaction.atomic
 def delete_page(page: Page) -> None:
-    if _outline_items(page).exists() or _collection_items(page.project_id).filter(data__page=page.pk).exists():
+    collected = Item.objects.filter(campaign__in=_collections(page.project_id), data__page=page.pk)
+    if _outline_items(page).exists() or collected.exists():
         raise Refusal("A campaign asks about this page, so it cannot be removed. Delete the campaign first.")
     _require_unused(page, page.glyphs.all())
     if paid := _crowd_work(page.glyphs.all()):
@@ -85,9 +87,11 @@ def _delete_files(page: Page) -> None:
 def delete_sign(sign: Sign) -> None:
     if pinned(row := Sign.objects.filter(pk=sign.pk)):
         raise Refusal(f"{sign} has glyphs, or is in a dataset. Merge it into another sign instead.")
-    results = _collection_items(sign.catalog.project_id).filter(result__has_key="cuts")
     if named := sum(
-        cut["sign"] == sign.pk for each in results.values_list("result", flat=True) for cut in each["cuts"]
+        sign_now(campaign, cut["sign"]) == sign.pk
+        for campaign in _collections(sign.catalog.project_id)
+        for result in campaign.items.filter(result__has_key="cuts").values_list("result", flat=True)
+        for cut in result["cuts"]
     ):
         goes = [f"the name that participants gave to {counted(named, 'collected glyph')}"]
         ask_first(f"Remove the sign {sign}", goes, "You would have to name each again in order to accept it.")

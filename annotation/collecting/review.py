@@ -1,10 +1,12 @@
 """A researcher's decisions on what was collected. Only accepted cuts become glyphs."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from django.db.models import F
 from django.urls import reverse
 
+from annotation.collecting.merged_signs import sign_now
 from annotation.cutting import cut_glyph
 from annotation.deleting import delete_glyphs
 from annotation.geometry import Box
@@ -25,8 +27,8 @@ def accept(campaign: Campaign, item_ids: Sequence[int], user: User | None, corre
     """Returns how many items had something to accept. `correction` takes the place of the participants' cuts."""
     accepted = 0
     for pk in item_ids:
-        with locked(campaign.pk):  # an item at a time, as participants wait meanwhile
-            item = campaign.items.filter(pk=pk, role=Item.Role.WORK).first()
+        with locked(campaign.pk) as now:  # an item at a time, as participants wait meanwhile
+            item = now.items.filter(pk=pk, role=Item.Role.WORK).first()
             if not item or (correction is None and (not item.result or item.state in ("open", "accepted"))):
                 continue
             if correction is not None:
@@ -50,12 +52,17 @@ def acceptance(campaign: Campaign, user: User) -> Step:
 
 def accept_validated(progress: Progress, campaign: int, user: int) -> Json:
     row, accepter, accepted = Campaign.objects.get(pk=campaign), User.objects.filter(pk=user).first(), 0
+    refusals: Counter[str] = Counter()
     for key in tracked(_validated(campaign), progress, "Accepting"):
-        with locked(campaign):
-            if row.items.filter(pk=key, state=Item.State.AGREED).exists():  # or it was rejected meanwhile
-                accepted += accept(row, [key], accepter)
+        try:
+            with locked(campaign):
+                if row.items.filter(pk=key, state=Item.State.AGREED).exists():  # or it was rejected meanwhile
+                    accepted += accept(row, [key], accepter)
+        except Refusal as refusal:  # which is no reason to hold back the rest
+            refusals[str(refusal)] += 1
     url = reverse("annotation:collection-review", args=[row.project.slug, campaign])
-    return {"accepted": accepted, "url": url, "message": f"Accepted {counted(accepted, 'item')}."}
+    left = "".join(f" Left {counted(count, 'item')}: {why}" for why, count in refusals.most_common(5))
+    return {"accepted": accepted, "url": url, "message": f"Accepted {counted(accepted, 'item')}.{left}"}
 
 
 def reject(campaign: Campaign, item_ids: Sequence[int]) -> None:
@@ -76,8 +83,8 @@ def _adopt(item: Item, user: User | None) -> None:
     certainty = None if "source" in item.result else item.certainty
     earlier = {(o.glyph.sign_id, o.region.bounds): o for o in item.outlines.select_related("glyph")}
     for cut in item.result["cuts"]:
-        if not (sign := Sign.objects.filter(pk=cut["sign"], catalog__project=project).first()):
-            raise Refusal(f"The sign {cut['code']} was merged or removed. Open the item and choose another.")
+        if not (sign := Sign.objects.filter(pk=sign_now(item.campaign, cut["sign"]), catalog__project=project).first()):
+            raise Refusal(f"The sign {cut['code']} was removed. Open the item and choose another.")
         if not earlier.pop((sign.pk, Box(*cut["box"]).corners), None):
             cut_glyph(page, Box(*cut["box"]), sign, user, source=source, item=item, certainty=certainty)
     _take_back(list(earlier.values()))

@@ -63,6 +63,28 @@ def test_a_second_person_corrects_and_a_third_validates(campaign, researcher, ta
     assert Glyph.objects.count() == 47
 
 
+def test_what_was_collected_follows_its_sign_through_merges(campaign, researcher):
+    for _ in range(2):
+        Visitor(campaign).do_all(naming("slab"))
+    home = campaign.project.get_absolute_url()
+    Sign.objects.first().catalog.signs.create(code="tile")
+    for old, new in (("slab", "frame"), ("frame", "tile")):
+        researcher.post(f"{home}signs/{Sign.objects.get(code=old).pk}/", {"action": "merge", "code": new})
+    researcher.post(campaign.get_absolute_url() + "collecting/review/", {"action": "validated"})
+    assert [o.glyph.sign.code for o in Outline.objects.filter(source="crowd")] == ["tile"] * 2
+
+
+def test_an_item_whose_sign_was_removed_holds_back_no_other(campaign, researcher):
+    first = campaign.items.filter(role=Item.Role.WORK).earliest("pk")
+    for _ in range(2):
+        Visitor(campaign).do_all(lambda item: naming("slab" if item == first else "frame")(item))
+    Glyph.objects.filter(sign__code="slab").delete()
+    Sign.objects.filter(code="slab").delete()
+    reply = researcher.post(campaign.get_absolute_url() + "collecting/review/", {"action": "validated"}, follow=True)
+    assert "Accepted 1 item. Left 1 item: The sign slab was removed." in reply.text
+    assert [o.glyph.sign.code for o in Outline.objects.filter(source="crowd")] == ["frame"]
+
+
 def test_waving_work_through_fails_the_quiz(campaign):
     visitor = Visitor(campaign)
     for shown, lease in zip(visitor.ask()["items"], visitor.leases(), strict=True):
