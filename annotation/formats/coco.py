@@ -13,12 +13,17 @@ from annotation.formats import shapes
 from annotation.formats.details import details_of, page_details, take_page_details, with_details
 from annotation.formats.documents import Document, labelled
 from annotation.formats.exports import Export
+from annotation.formats.fitting import fitting
 from annotation.formats.masks import rows_of_runs, trace, unpack_counts
 from annotation.formats.records import MALFORMED, Json, PageRecord, SignRecord, text
-from annotation.geometry import Region
+from annotation.geometry import Region, repair
 from glyphlab.errors import Refusal
 
 NAME = "COCO"
+IMAGE_NAMES = ("file_name", "filename", "path", "coco_url", "url")
+# Those of an annotation that are read, or that say nothing more. Any other is named in the report.
+FIELDS = {"id", "image_id", "category_id", "segmentation", "bbox", "isbbox", "score", "attributes", "glyphlab"}
+FIELDS |= {"area", "iscrowd", "keypoints", "num_keypoints", "color", "width", "height"}
 
 
 def recognises(content: Any) -> bool:
@@ -31,6 +36,11 @@ def packed(entry: Json) -> Json:
         with suppress(TypeError, OverflowError):
             entry["segmentation"] = [array("d", ring) for ring in rings]
     return entry
+
+
+def _key(identifier: Any) -> str:
+    """One file may write the same id as 1, "1" and 1.0."""
+    return str(int(identifier) if type(identifier) is float and identifier.is_integer() else identifier)
 
 
 def read(document: Document) -> None:
@@ -50,43 +60,51 @@ def read(document: Document) -> None:
     signs: dict[str, SignRecord] = {}
     licences: dict[str, str] = {}
     pages: dict[str, PageRecord | None] = {}
+    files: dict[str, Any] = {}
     used = set()
 
     def licence(entry: Json) -> None:
-        licences[str(entry.get("id"))] = text(f"{entry.get('name') or ''} {entry.get('url') or ''}")
+        licences[_key(entry.get("id"))] = text(f"{entry.get('name') or ''} {entry.get('url') or ''}")
 
     def category(entry: Json) -> None:
         ours = entry.get("glyphlab", {})
         words = (text(ours.get(key)) for key in ("catalog", "name", "diagnostic_parts"))
-        signs[str(entry["id"])] = sign = SignRecord(text(entry["name"]), *words)
+        sign = SignRecord(text(entry["name"]), *words)
+        if (first := signs.setdefault(_key(entry["id"]), sign)) != sign:
+            signs[_key(entry["id"])] = SignRecord("")
+            raise Refusal(f"“{first.code}” has the same id as “{sign.code}”, so their glyphs are left without a label")
         if "glyphlab" in entry:
             collection.signs.append(sign)
             used.add(sign)
 
     def image(entry: Json) -> None:
-        repeated, pages[str(entry["id"])] = str(entry["id"]) in pages, None
+        key, references = _key(entry["id"]), [entry.get(name) for name in IMAGE_NAMES]
+        if key in files and files[key] == references:  # files that were joined repeat their images
+            return
+        repeated, files[key], pages[key] = key in files, references, None
         if repeated:  # there is no telling which image its annotations mean
             raise Refusal("another image has the same id, so the annotations of both are left out")
-        references = [entry.get(key) for key in ("file_name", "path", "coco_url", "url")]
-        pages[str(entry["id"])] = page = document.page(references, entry.get("width"), entry.get("height"))
-        if rights := licences.get(str(entry.get("license"))):
+        pages[key] = page = document.page(references, entry.get("width"), entry.get("height"))
+        if rights := licences.get(_key(entry.get("license"))):
             page.citation["rights"] = rights
         take_page_details(page, entry.get("glyphlab"))
 
     def annotation(entry: Json) -> None:
-        if str(entry["image_id"]) not in pages:
-            raise Refusal(f"no image has the id {entry['image_id']}")
+        if (image_key := _key(entry["image_id"])) not in pages:
+            raise Refusal(f"no image has the id {image_key}")
         key = entry.get("category_id")  # VIA writes none for a shape without a label
-        if not (sign := SignRecord("") if key is None else signs.get(str(key))):
+        if not (sign := SignRecord("") if key is None else signs.get(_key(key))):
             raise Refusal(f"no category has the id {key}")
         used.add(sign)
-        if not (page := pages[str(entry["image_id"])]):
+        if not (page := pages[image_key]):
             return document.leave_out("annotations of images that were not found")
-        glyph = labelled(sign.code, *_region(entry))
-        glyph.catalog = sign.catalog
-        if 0 <= (score := entry.get("score") or -1) <= 1:
-            glyph.certainty = score
+        if "segments_info" in entry:
+            return document.leave_out("panoptic segments. Export them as instances", len(entry["segments_info"]))
+        glyph = labelled(sign.code, *_region(entry, page))
+        glyph.catalog, glyph.certainty = sign.catalog, document.certainty(entry.get("score"))
         page.glyphs.append(with_details(glyph, page, entry.get("glyphlab")))
+        if not FIELDS.issuperset(entry):
+            document.leave_out_fields({key: value for key, value in entry.items() if key not in FIELDS})
         if attributes := entry.get("attributes"):
             named = attributes if isinstance(attributes, dict) else {"attributes": attributes}
             document.leave_out_fields({key: value for key, value in named.items() if key != "rotation"})
@@ -96,31 +114,41 @@ def read(document: Document) -> None:
     each("categories", category)
     each("images", image)
     each("annotations", annotation)
+    if "annotations" not in content:
+        collection.notes.append(f"{document.name} lists images, but has no list named annotations.")
     collection.synthetic |= isinstance(content.get("info"), dict) and content["info"].get("synthetic") is True
-    if unused := sorted(sign.code for sign in set(signs.values()) - used):
+    if unused := sorted(sign.code for sign in set(signs.values()) - used if sign.code):
         examples = ", ".join(unused[:8]) + (", …" if len(unused) > 8 else "")
         collection.notes.append(
             f"{document.name}: {len(unused):,} categories have no glyph and are left out ({examples})."
         )
 
 
-def _region(entry: Json) -> tuple[Region, str]:
+def _region(entry: Json, page: PageRecord) -> tuple[Region, str]:
     segmentation = entry.get("segmentation")
-    if isinstance(segmentation, dict):
-        counts = segmentation["counts"]
-        counts = unpack_counts(counts) if isinstance(counts, str) else counts
-        columns, left = rows_of_runs(counts, *map(int, segmentation["size"]))
-        return trace(columns.T, left), "polygon"
-    if segmentation and any(segmentation):
+    if segmentation and isinstance(segmentation, dict):
+        return _mask(segmentation, page), "polygon"
+    if isinstance(segmentation, list) and any(segmentation):
+        if isinstance(segmentation[0], dict):
+            return shapes.union(_mask(piece, page) for piece in segmentation), "polygon"
         # Some tools leave out the list round a single polygon, and some give its points as pairs.
         single = not isinstance(segmentation[0], list | array) or all(len(ring) == 2 for ring in segmentation)
         region = shapes.union(map(shapes.polygon, [segmentation] if single else segmentation))
         if not region.is_empty or not entry.get("bbox"):
-            return region, "polygon"
+            return region, "box" if entry.get("isbbox") and region.equals(region.envelope) else "polygon"
     box = shapes.rectangle(*entry["bbox"])
     if isinstance(attributes := entry.get("attributes"), dict) and attributes.get("rotation"):  # CVAT's turned box
         return shapes.turned(box, attributes["rotation"]), "polygon"
     return box, "box"
+
+
+def _mask(runs: Json, page: PageRecord) -> Region:
+    """It covers the whole image, though a model may have made it at another size."""
+    counts, (height, width) = runs["counts"], map(int, runs["size"])
+    columns, left = rows_of_runs(unpack_counts(counts) if isinstance(counts, str) else counts, height, width)
+    page.size = page.size or (width, height)
+    region, move = trace(columns.T, left), fitting((width, height), page.size, orientation=1)
+    return repair(move(region)) if move else region
 
 
 def write(export: Export, folder: Path) -> None:

@@ -28,7 +28,7 @@ def fitting(stated: Size | None, actual: Size, orientation: int, elastic: bool =
     scale = np.divide(actual, stated)
     if not elastic and abs(scale[0] / scale[1] - 1) > 0.02:
         raise Refusal(
-            f"its glyphs are left out: they were drawn on {stated[0]} × {stated[1]} pixels, "
-            f"and the image has {actual[0]} × {actual[1]}"
+            f"what was drawn on {stated[0]} × {stated[1]} pixels is left out, "
+            f"as the image has {actual[0]} × {actual[1]}"
         )
     return lambda region: shapely.transform(region, lambda xy: xy * scale)

@@ -3,22 +3,21 @@
 import math
 from base64 import b64decode
 from collections import defaultdict
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from annotation.formats import shapes
-from annotation.formats.documents import Document, labelled
+from annotation.formats.documents import Document
 from annotation.formats.masks import trace
-from annotation.formats.records import Json, PageRecord
-from annotation.formats.splits import side_of_file
+from annotation.formats.records import Json, text
 from annotation.geometry import Region
 from annotation.images import admit
 from glyphlab.errors import Refusal
 
 NAME = "LabelMe"
 WITHOUT_AREA = ("point", "points", "line", "linestrip")
+REMARKS = ("description", "text", "attributes", "difficult")  # the last three are AnyLabeling's
 
 
 def recognises(content: Any) -> bool:
@@ -26,43 +25,34 @@ def recognises(content: Any) -> bool:
 
 
 def read(document: Document) -> None:
-    page = _page(document)
+    content = document.content
+    references = document.own_name_first(content.get("imagePath"))
+    width, height = content.get("imageWidth"), content.get("imageHeight")
+    page = document.page(references, width, height, len(content["shapes"]), content.get("imageData"))
+    document.leave_out_fields(content["flags"] if isinstance(content.get("flags"), dict) else {})
     groups = defaultdict(list)  # shapes of one label and group are pieces of one glyph
-    for number, shape in enumerate(document.content["shapes"], start=1):
+    scores = {}
+    for number, shape in enumerate(content["shapes"], start=1):
         with document.collection.attempt(f"{document.name}, shape {number}"):
-            kind, group = shape.get("shape_type") or "polygon", shape.get("group_id")
+            kind, label = shape.get("shape_type") or "polygon", shape.get("label")
             if kind in WITHOUT_AREA:
                 document.leave_out(f"of the shape “{kind}”, which has no area")
-            elif shape["label"] == "__ignore__":
+            elif label == "__ignore__":
                 document.leave_out("labelled __ignore__")
             else:
-                groups[shape["label"], -number if group is None else str(group)].append((_region(kind, shape), kind))
-                document.leave_out_fields({"description": shape.get("description"), **(shape.get("flags") or {})})
-    for (label, _), pieces in groups.items():
-        regions, kinds = zip(*pieces, strict=True)
-        page.glyphs.append(labelled(label, shapes.union(regions), "box" if kinds == ("rectangle",) else "polygon"))
-
-
-def _page(document: Document) -> PageRecord:
-    content = document.content
-    embedded, size = content.get("imageData"), (content.get("imageWidth"), content.get("imageHeight"))
-    try:
-        return document.page(
-            [content.get("imagePath"), document.name], *size, 0 if embedded else len(content["shapes"])
-        )
-    except Refusal:
-        if not embedded:
-            raise
-    name = document.name.rpartition(".")[0]
-    document.source.files[name] = partial(b64decode, embedded)
-    document.collection.pages.append(PageRecord(name, side_of_file(name)))
-    return document.collection.pages[-1]
+                region, key = _region(kind, shape), (label, text(shape.get("group_id")) or number)
+                groups[key].append((region, "box" if kind == "rectangle" else "polygon"))
+                scores[key] = document.certainty(shape.get("score"))
+                document.leave_out_fields({name: shape.get(name) for name in REMARKS} | (shape.get("flags") or {}))
+    for key, pieces in groups.items():
+        page.glyphs.append(glyph := document.joined(key[0], pieces))
+        glyph.certainty = scores[key]
 
 
 def _region(kind: str, shape: Json) -> Region:
     points = shapes.numbers(shape["points"])
     match kind:
-        case "polygon" | "oriented_rectangle" | "rotation":
+        case "polygon" | "oriented_rectangle" | "rotation" | "quadrilateral":
             return shapes.polygon(points)
         case "rectangle":
             return shapes.rectangle(*points.min(axis=0), *np.ptp(points, axis=0))

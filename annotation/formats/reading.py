@@ -17,8 +17,10 @@ from annotation.formats import (
     labelme_xml,
     page_xml,
     via,
+    via3,
 )
 from annotation.formats.documents import Document, parse_json, parse_xml
+from annotation.formats.namesakes import settle_namesakes
 from annotation.formats.records import UNLABELLED, Collection, PageRecord, SignRecord
 from annotation.formats.sources import Source, naturally
 from annotation.formats.splits import side_of_file
@@ -26,7 +28,7 @@ from annotation.images import SUFFIXES
 from glyphlab import tables
 from glyphlab.errors import Refusal
 
-READERS: tuple[Any, ...] = (coco, labelme, label_studio, via, iiif, cvat, page_xml, alto, labelme_xml)
+READERS: tuple[Any, ...] = (coco, labelme, label_studio, via, via3, iiif, cvat, page_xml, alto, labelme_xml)
 DOCUMENTS = (".json", ".xml", *tables.SUFFIXES)
 
 
@@ -40,6 +42,7 @@ def read_collection(source: Source, folders_are_signs: bool = True) -> Collectio
             if found := _read_document(Document(name, None, source, collection), signs):
                 formats[found] = None
     collection.signs += signs.values()
+    settle_namesakes(collection)
 
     named = {page.file for page in collection.pages}
     images = sorted((name for name in source.with_suffix(*SUFFIXES) if name not in named), key=naturally)
@@ -88,6 +91,10 @@ def _read_table(document: Document, data: bytes, signs: dict[str, SignRecord]) -
         rows = tables.parse_table(document.name, data, via.COLUMNS)
         via.read(replace(document, content=via.from_rows(document, rows)))
         return via.NAME
+    with suppress(tables.NoHeader):
+        rows = tables.parse_table(document.name, data, via3.COLUMNS)
+        via3.read(replace(document, content=via3.from_table(document, data, rows)))
+        return via3.NAME
     with suppress(tables.NoHeader):
         for _, row in tables.parse_table(document.name, data, ("folder", "sign")):
             words = (row.get(column, "") for column in ("sign", "catalog", "name", "diagnostic_parts"))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import shapely
@@ -24,6 +24,11 @@ def text(value: Any) -> str:
     if not words.isascii():
         words = normalize("NFC", words.encode(errors="replace").decode())
     return words.strip()
+
+
+def many(value: Any) -> list[Any]:
+    """What a file may give as a list, as one thing or not at all."""
+    return value if isinstance(value, list) else [] if value in (None, "", {}) else [value]
 
 
 def one_line(value: Any) -> str:
@@ -67,6 +72,13 @@ class TextRecord:
     lines: list[LineRecord] = field(default_factory=list)
 
 
+class Mention(NamedTuple):
+    """Where an annotation file names an image, and how it spells it."""
+
+    document: str
+    reference: str
+
+
 @dataclass(slots=True)
 class PageRecord:
     file: str  # a name in the source, or in an export the image's name there
@@ -81,6 +93,7 @@ class PageRecord:
     addresses: tuple[str, ...] = ()  # where to fetch the image, best first, if it is not in the source
     elastic: bool = False  # coordinates are shares of each side, so any proportions fit
     stored: str = ""  # in an export, the image's name in the file store
+    mention: Mention | None = None
 
 
 CITATION = {"shelfmark": 500, "folio": 200, "rights": 5000, "credit": 5000}  # with their greatest lengths

@@ -73,6 +73,8 @@ def union(regions: Iterable[Region]) -> Region:
 
 def rectangle(*values: Any) -> Region:
     """From left, top, width and height. A box that was dragged up or to the left has a negative size."""
+    if len(values) != 4:
+        raise Refusal(f"its box has {len(values)} numbers, and only left, top, width and height are read")
     left, top, width, height = numbers(values).tolist()
     if not width or not height:
         raise Refusal("its box has no area")

@@ -109,8 +109,11 @@ def _spellings(reference: str) -> Iterator[str]:
     yield (plain := clean(reference))
     address = re.sub(r"^.*\?d=", "", plain)  # Label Studio's local files
     yield (path := clean(unquote(re.split("[?#]", address)[0])))
-    yield re.sub(r"(^|/)[0-9a-f]{8}-(?=[^/]+$)", r"\1", path)  # and the prefix that it gives to uploads
+    yield re.sub(
+        r"(^|/)[0-9a-f]{8}(?:[0-9a-f]{24})?-(?=[^/]+$)", r"\1", path
+    )  # and the prefix that it gives to uploads
     yield re.sub(r"/full/[^/]+/0/\w+\.\w+$", "", path)  # a IIIF image goes by its identifier
+    yield re.sub(r"(?i)([._-](alto|page|gt))?\.(xml|json)$", "", path)  # scan.tif.xml, scan_alto.xml
 
 
 def _best(candidates: list[str], wanted: str, named_in: str, side: str) -> str:
@@ -118,14 +121,20 @@ def _best(candidates: list[str], wanted: str, named_in: str, side: str) -> str:
         return candidates[0]
 
     def fit(name: str) -> tuple[int, ...]:
-        parts, path = name.split("/"), wanted.split("/")
-        tail = _shared(parts[::-1], path[::-1]), parts[-1].casefold() == path[-1].casefold()
-        return *tail, _shared(parts, named_in.split("/")), side_of_file(name) == side
+        parts = name.split("/")
+        subset = len(parts) > 1 and stem(named_in).endswith(parts[-2])  # instances_SUBSET.json and images/SUBSET/
+        return *likeness(name, wanted), _shared(parts, named_in.split("/")), side_of_file(name) == side, subset
 
     best, second, *_ = sorted(candidates, key=fit, reverse=True)
     if fit(second) == fit(best):
         raise Refusal(f"it could be {best} or {second}")
     return best
+
+
+def likeness(name: str, reference: str) -> tuple[bool, bool, int]:
+    """Whether the files' names agree, whether but for letter case, and how many of their innermost folders do."""
+    (*folders, file), (*wanted_folders, wanted) = name.split("/"), reference.split("/")
+    return file == wanted, file.casefold() == wanted.casefold(), _shared(folders[::-1], wanted_folders[::-1])
 
 
 def _shared(first: list[str], second: list[str]) -> int:

@@ -1,15 +1,15 @@
 """The VGG Image Annotator, versions 1 and 2: projects and annotations as JSON, and annotations as CSV."""
 
-import json
 import math
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from annotation.formats import shapes
-from annotation.formats.documents import Document, labelled
-from annotation.formats.records import Json
+from annotation.formats.documents import Document, labelled, parse_json
+from annotation.formats.records import MALFORMED, Json, SignRecord, text
 from annotation.geometry import Region
 from glyphlab.errors import Refusal
 from glyphlab.tables import Rows
@@ -35,11 +35,8 @@ def from_rows(document: Document, rows: Rows) -> list[Json]:
         with document.collection.attempt(f"{document.name}, row {number}"):
             name = row["filename"]
             image = images.setdefault(name, {"filename": name, "size": row.get("file_size"), "regions": []})
-            try:
-                image["file_attributes"] = json.loads(row.get("file_attributes") or "{}")
-                shape, attributes = (json.loads(row[column] or "{}") for column in COLUMNS[1:])
-            except RecursionError:
-                raise Refusal("it is nested too deeply") from None
+            image["file_attributes"] = parse_json(row.get("file_attributes") or "{}")
+            shape, attributes = (parse_json(row[column] or "{}") for column in COLUMNS[1:])
             if shape:
                 image["regions"].append({"shape_attributes": shape, "region_attributes": attributes})
     return list(images.values())
@@ -54,7 +51,9 @@ def read(document: Document) -> None:
             regions = list(entry["regions"].values()) if isinstance(entry["regions"], dict) else entry["regions"]
             size = str(entry.get("size"))
             renamed = document.source.image_of_size(int(size)) if size.isdecimal() else ""
-            page = document.page([entry["filename"], renamed], holds=len(regions))
+            page = document.page(
+                [entry["filename"], renamed], holds=len(regions), embedded=entry.get("base64_img_data")
+            )
             document.leave_out_fields(entry.get("file_attributes") or {})
             for number, region in enumerate(regions, start=1):
                 with document.collection.attempt(f"{document.name}, {entry['filename']}, region {number}"):
@@ -63,22 +62,37 @@ def read(document: Document) -> None:
                         document.leave_out(f"of the shape “{shape['name']}”, which has no area")
                     else:
                         kind = "box" if shape["name"] == "rect" else "polygon"
-                        placed.append((page, _region(shape), kind, dict(region.get("region_attributes") or {})))
+                        placed.append((page, _region(shape), kind, _filled_in(region.get("region_attributes") or {})))
 
     key = _label_key([attributes for *_, attributes in placed])
     if key:
         document.collection.notes.append(f"{document.name}: signs were read from the attribute “{key}”.")
+        _name_signs(document, key, {attributes.get(key) for *_, attributes in placed})
     for page, region, kind, attributes in placed:
-        label = attributes.pop(key, "")
-        if isinstance(label, dict):  # check boxes
-            label = "+".join(option for option, ticked in label.items() if ticked)
-        page.glyphs.append(labelled(label, region, kind))
+        page.glyphs.append(labelled(attributes.pop(key, ""), region, kind))
         document.leave_out_fields(attributes)
+
+
+def _name_signs(document: Document, key: str, codes: set[str | None]) -> None:
+    """A region holds only the id of a list's option, which may be a bare number. The project describes it."""
+    settings = document.content.get("_via_attributes", {}) if isinstance(document.content, dict) else {}
+    with suppress(*MALFORMED):  # text attributes have no options
+        options = settings["region"][key]["options"].items()
+        document.collection.signs += [SignRecord(code, name=text(name)) for code, name in options if code in codes]
+
+
+def _filled_in(attributes: Json) -> dict[str, str]:
+    """As text, with the ticked options of check boxes joined. VIA's own projects start with `not_defined`."""
+    values = {
+        key: "+".join(option for option, ticked in value.items() if ticked) if isinstance(value, dict) else text(value)
+        for key, value in attributes.items()
+    }
+    return {key: value for key, value in values.items() if value not in ("", "not_defined")}
 
 
 def _label_key(attributes: list[Json]) -> str:
     """Users name their own attributes. One with a usual name holds the sign, or else the one most often filled in."""
-    filled = Counter(key for entry in attributes for key, value in entry.items() if value not in ("", None, {}))
+    filled = Counter(key for entry in attributes for key in entry)
     usual = (key for name in LABEL_KEYS for key in filled if key.casefold() == name)
     return next(usual, max(filled, key=filled.__getitem__, default=""))
 
