@@ -16,9 +16,9 @@ from annotation.formats import shapes
 from annotation.formats.details import details_of, page_details, take_page_details, with_details
 from annotation.formats.documents import Document, labelled, parse_json
 from annotation.formats.exports import Export
-from annotation.formats.records import GlyphRecord, Json, LineRecord, PageRecord, SignRecord, TextRecord, text
+from annotation.formats.lines import line_record, outline_or_box, text_records
+from annotation.formats.records import GlyphRecord, Json, PageRecord, SignRecord, TextRecord, text
 from annotation.geometry import Region, to_wkt
-from glyphlab.errors import Refusal
 
 NAME = "PAGE XML"
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
@@ -43,10 +43,10 @@ def read(document: Document) -> None:
         for _, region in sorted(_regions(element, len(order), order), key=lambda placed: placed[0]):
             if region.get("custom") != HOLDER:
                 with document.collection.attempt(f"{document.name}, region {region.get('id')}"):
-                    page.texts.append(_text_region(document, region))
+                    page.texts += _text_region(document, region)
         for glyph in element.iter("Glyph"):
             with document.collection.attempt(f"{document.name}, glyph {glyph.get('id')}"):
-                page.glyphs.append(_glyph(glyph, page))
+                page.glyphs.append(_glyph(document, glyph, page))
         for inner in element.iter():
             if inner.tag.endswith("Region") and inner.tag != "TextRegion" and inner.find(".//TextLine") is None:
                 document.leave_out(f"of the kind “{inner.tag}”, which holds no text")
@@ -64,17 +64,23 @@ def _in_order(group: Element | None) -> Iterator[str]:
 
 def _regions(parent: Element, place: int, order: dict[str, int]) -> Iterator[tuple[int, Element]]:
     """With their places in reading order. A table's cells, which Transkribus calls TableCell, take the table's."""
-    for element in parent:
+    for element in sorted(parent, key=_place):
         own = order.get(element.get("id", ""), place)
-        if element.tag in ("TextRegion", "TableCell"):
+        if element.tag in ("TextRegion", "TableCell") or element.find("TextLine") is not None:
             yield own, element
-        if element.tag.endswith("Region"):
+        if element.tag.endswith(("Region", "Cell")):
             yield from _regions(element, own, order)
 
 
-def _place_of_line(line: Element) -> int:
-    of_transkribus = re.search(r"readingOrder\s*\{\s*index:\s*(\d+)", line.get("custom", ""))
-    return int(line.get("index") or (of_transkribus[1] if of_transkribus else 0))
+def _custom(element: Element, tag: str, key: str) -> str:
+    """A value among the tags of Transkribus and eScriptorium, as in `structure {type:Main\\u0020zone;}`."""
+    found = re.search(rf"{tag}\s*\{{[^{{}}]*?\b{key}:([^;{{}}]+)", element.get("custom", ""))
+    return re.sub(r"\\u([0-9a-fA-F]{4})", lambda code: chr(int(code[1], 16)), found[1]).strip() if found else ""
+
+
+def _place(element: Element) -> int:
+    stated = element.get("index") or _custom(element, "readingOrder", "index")
+    return int(stated) if stated.isdecimal() else 0
 
 
 def _ours(element: Element) -> Json:
@@ -82,11 +88,15 @@ def _ours(element: Element) -> Json:
     return {} if attribute is None else parse_json(attribute.attrib["value"].encode())
 
 
-def _points(element: Element | None) -> np.ndarray:
+def _coordinates(element: Element | None) -> str:
     if element is None:
-        return np.empty((0, 2))
+        return ""
     before_2013 = " ".join(f"{point.get('x')} {point.get('y')}" for point in element.iterfind("Point"))
-    return shapes.points_in(element.get("points") or before_2013)
+    return element.get("points") or before_2013
+
+
+def _outline(element: Element) -> Region:
+    return shapes.polygon(shapes.points_in(_coordinates(element.find("Coords"))))
 
 
 def _readings(element: Element) -> list[Element]:
@@ -100,35 +110,28 @@ def _text(element: Element) -> str:
     return text(separator.join(_text(part) for part in element.iterfind(inner)))
 
 
-def _text_region(document: Document, element: Element) -> TextRecord:
+def _text_region(document: Document, element: Element) -> list[TextRecord]:
     lines = []
-    for line in sorted(element.iterfind("TextLine"), key=_place_of_line):
+    for line in sorted(element.iterfind("TextLine"), key=_place):
         with document.collection.attempt(f"{document.name}, line {line.get('id')}"):
-            region = shapes.polygon(_points(line.find("Coords")))
-            lines.append(line_record(line.get("id"), region, _text(line), _points(line.find("Baseline"))))
-    custom = re.search(r"structure\s*\{[^}]*type:([^;}]+)", element.get("custom", ""))
-    kind = custom[1] if custom else element.get("type")
-    region = shapes.polygon(_points(element.find("Coords")))
-    return text_record(
-        element.get("id"), region, kind, lines, "" if any(line.text for line in lines) else _text(element)
-    )
+            region = outline_or_box(_outline(line), map(_outline, line.iterfind("Word")))
+            baseline = _coordinates(line.find("Baseline"))
+            lines.append(line_record(document, line.get("id"), region, _text(line), baseline))
+            document.leave_out_fields({"further readings of a line": len(_readings(line)) > 1})
+            for tag in re.findall(r"\b(\w+)\s*\{\s*offset:", line.get("custom", "")):
+                document.leave_out_fields({tag: True})
+    kind = _custom(element, "structure", "type") or element.get("type")
+    # A region's own text repeats that of the lines or regions in it.
+    repeats = any(line.text for line in lines) or any(map(_has_text, element.iterfind("TextRegion")))
+    return text_records(element.get("id"), _outline(element), kind, lines, "" if repeats else _text(element))
 
 
-def line_record(name: Any, region: Region, words: str, baseline: np.ndarray) -> LineRecord:
-    if region.is_empty:
-        raise Refusal("it has no outline")
-    return LineRecord(text(name)[:200], region, words, shapely.LineString(baseline) if len(baseline) > 1 else None)
+def _has_text(element: Element) -> bool:
+    return any(text(words.text) for words in element.iter("Unicode"))
 
 
-def text_record(name: Any, region: Region, kind: Any, lines: list[LineRecord], words: str = "") -> TextRecord:
-    """Tools write a region without an outline round lines that were in none."""
-    if region.is_empty and lines:
-        region = shapely.box(*shapely.total_bounds([line.region for line in lines]))
-    return TextRecord(text(name)[:200], region, text(kind)[:200], words, lines)
-
-
-def _glyph(element: Element, page: PageRecord) -> GlyphRecord:
-    points, ours, readings = _points(element.find("Coords")), _ours(element), _readings(element)
+def _glyph(document: Document, element: Element, page: PageRecord) -> GlyphRecord:
+    points, ours, readings = shapes.points_in(_coordinates(element.find("Coords"))), _ours(element), _readings(element)
     exact = shapes.from_wkt(ours["outline"]) if "outline" in ours else None
     unedited = exact is not None and np.array_equal(_whole(shapes.one_ring(exact)), points)
     region = exact if exact is not None and unedited else shapes.polygon(points)
@@ -136,7 +139,8 @@ def _glyph(element: Element, page: PageRecord) -> GlyphRecord:
         _text(element), region, "box" if len(points) == 4 and region.equals(region.envelope) else "polygon"
     )
     glyph.alternative = " ".join(text(reading.findtext("Unicode")) for reading in readings[1:])[:200]
-    return with_details(glyph, page, {"certainty": readings[0].get("conf")} | ours if readings else ours)
+    glyph.certainty = document.certainty(readings[0].get("conf")) if readings else None
+    return with_details(glyph, page, ours)
 
 
 def printable(words: str) -> str:

@@ -15,28 +15,32 @@ SAME_PLACE = 0.6  # IoU of the boxes round them, since one tool gives a polygon 
 
 
 class TextPlaces:
-    """Where each page has lines, or regions that have none."""
+    """Where each page has text regions and lines."""
 
     def __init__(self, project: Project) -> None:
         lines = TextLine.objects.filter(region__page__project=project).values_list("region__page__digest", "geometry")
-        bare = TextRegion.objects.filter(page__project=project, lines=None).values_list("page__digest", "geometry")
-        self.shapes: dict[str, list[Region]] = defaultdict(list)
-        self.unread = [lines, bare]  # until an import turns out to hold text
+        regions = TextRegion.objects.filter(page__project=project).values_list("page__digest", "geometry")
+        self.shapes: dict[str, list[Region]] = defaultdict(list)  # lines, and regions that have none
+        self.regions: dict[str, list[Region]] = defaultdict(list)
+        # Unread until an import turns out to hold text.
+        self.unread = [(self.shapes, lines), (self.shapes, regions.filter(lines=None)), (self.regions, regions)]
 
     def add(self, page: Page, records: list[TextRecord]) -> None:
         for record in records:
             self.shapes[page.digest] += [line.region for line in record.lines] or [record.region]
+            self.regions[page.digest].append(record.region)
 
     def free_part(self, page: Page, record: TextRecord) -> TextRecord | None:
         """Without the lines that lie on others. None if nothing is left."""
         while self.unread:
-            for digest, wkt in self.unread.pop().iterator():
-                self.shapes[digest].append(shapely.from_wkt(wkt))
+            places, rows = self.unread.pop()
+            for digest, wkt in rows.iterator():
+                places[digest].append(shapely.from_wkt(wkt))
         if not record.lines:
-            return None if self._taken(page, record.region) else record
-        lines = [line for line in record.lines if not self._taken(page, line.region)]
+            return None if _lies_on(record.region, self.shapes[page.digest] + self.regions[page.digest]) else record
+        lines = [line for line in record.lines if not _lies_on(line.region, self.shapes[page.digest])]
         return replace(record, lines=lines) if lines else None
 
-    def _taken(self, page: Page, shape: Region) -> bool:
-        boxes = shapely.bounds(np.array(self.shapes[page.digest], object))
-        return bool((box_ious(boxes, shape.bounds) > SAME_PLACE).any())
+
+def _lies_on(shape: Region, others: list[Region]) -> bool:
+    return bool((box_ious(shapely.bounds(np.array(others, object)), shape.bounds) > SAME_PLACE).any())
