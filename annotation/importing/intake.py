@@ -2,8 +2,10 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -29,6 +31,7 @@ from glyphlab.models import Project
 
 THUMBNAIL = 400
 MAX_CODE = 200
+CANVAS_KEY = itemgetter("manifest", "id")  # manifests that were made from one template share their canvases' ids
 Measured = tuple[float, bytes | None, str | None]  # an outline's area, WKB and WKT
 
 
@@ -52,6 +55,10 @@ def _fitted(glyphs: list[GlyphRecord], page: Box, fit: Callable[[Region], Region
     """A page's at a time, since shapely is many times quicker on arrays."""
     regions = np.array([g.region if g.region is not None or not g.shape else page.region for g in glyphs], object)
     bounds = shapely.bounds(regions).reshape(-1, 4)
+    if len(bounds) and bounds.max() <= 1 and not moved and (shapely.area(regions) < 1).all():
+        raise Refusal(
+            "its glyphs are left out, as they all lie in one pixel. Give coordinates in pixels, not as shares"
+        )
     astray = (bounds[:, :2] < 0).any(axis=1) | (bounds[:, 2:] > (page.width, page.height)).any(axis=1)
     for index in np.flatnonzero((astray | moved) & shapely.is_geometry(regions)):
         regions[index] = fit(regions[index])
@@ -79,7 +86,7 @@ class Intake:
 
     def __post_init__(self) -> None:
         self.pages = {page.digest: page for page in self.project.pages.all()}
-        self.canvases = {page.canvas["id"]: page for page in self.pages.values() if page.canvas}
+        self.canvases = {CANVAS_KEY(page.canvas): page for page in self.pages.values() if page.canvas}
         self.text_places = TextPlaces(self.project)
         self.fingerprints = {
             fingerprint
@@ -88,7 +95,7 @@ class Intake:
         }
 
     def take(self, record: PageRecord) -> None:
-        if record.canvas and (known := self.canvases.get(record.canvas["id"])):  # spare the library's server
+        if record.canvas and (known := self.canvases.get(CANVAS_KEY(record.canvas))):  # spare the library's server
             self.seen[known.digest] = record.file
             return
         data = self._fetch(record) if record.addresses else self.source.read(record.file)
@@ -113,10 +120,10 @@ class Intake:
         from annotation.fetching import MAX_IMAGE_BYTES, fetch
 
         for address in record.addresses[:-1]:
-            try:
-                return fetch(address, MAX_IMAGE_BYTES, settings.IIIF_PRIVATE_HOSTS)
-            except Refusal:
-                continue
+            with suppress(Refusal):
+                data = fetch(address, MAX_IMAGE_BYTES, settings.IIIF_PRIVATE_HOSTS)
+                if not data[:1024].lstrip().startswith((b"<", b"{")):  # some servers refuse with a page and status 200
+                    return data
         return fetch(record.addresses[-1], MAX_IMAGE_BYTES, settings.IIIF_PRIVATE_HOSTS)
 
     def _take_page(
@@ -168,7 +175,9 @@ class Intake:
         image = admit(self.source.read(name)).image
         if image.size != (page.width, page.height):
             raise Refusal(f"its mask {name} is left out, as it has another size: {image.width} × {image.height}")
-        self._fill_in(page, "ink", self._store(".png", to_png(Image.fromarray(~ink_in(image)))))
+        if not (ink := ink_in(image)).any():
+            self.collection.notes.append(f"{name} shows no ink. White on a transparent ground counts as none.")
+        self._fill_in(page, "ink", self._store(".png", to_png(Image.fromarray(~ink))))
         self.masks += 1
 
     def _take_drawn(self, page: Page, record: PageRecord, move: Move | None) -> None:

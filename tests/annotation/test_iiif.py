@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from annotation import fetching
+from annotation.formats.reading import read_collection
+from annotation.formats.sources import Source
 from tests.support.material import image_bytes, noise, run_queued
 
 
@@ -123,3 +125,73 @@ def test_fetching_has_limits(library, ask, monkeypatch):
     monkeypatch.setattr(fetching, "RETRIES", fetching.RETRIES.new(backoff_factor=0))
     library.delay = 0.2
     assert "did not answer in time" in ask(f"{library.url}/large").message
+
+
+def painted(*paintings, **about):
+    canvas = {"id": "c", "label": "NP", "width": "48.0", "height": 40, "items": [{"items": list(paintings)}]}
+    return {"id": "m", "type": "Manifest", "label": "MS 1", "items": [canvas]} | about
+
+
+def parsed(content):
+    return read_collection(Source({"m.json": json.dumps(content).encode}, "m.json"))
+
+
+SERVICE = {"id": "s", "type": "ImageService3"}
+SERVED = {"id": "s/full/200,/0/default.jpg", "type": "Image", "service": [SERVICE]}
+BOTH = ("s/full/max/0/default.jpg", SERVED["id"])
+CUT = "s/1,2,30,40/200,/90/default.jpg"
+
+
+@pytest.mark.parametrize(
+    ("body", "addresses"),
+    [
+        (SERVED | {"service": [{"id": "login", "type": "AuthCookieService1"}, {"physicalScale": 1}, SERVICE]}, BOTH),
+        (SERVED | {"type": "dctypes:image"}, BOTH),
+        ({"type": "Choice", "items": ["rdf:nil", SERVED, {"id": "x-ray"}]}, BOTH),
+        ({"service": "s/info.json"}, ("s/full/full/0/default.jpg", "s/full/max/0/default.jpg")),
+        (SERVED | {"id": CUT}, ("s/1,2,30,40/max/90/default.jpg", CUT)),
+        ({"source": SERVED, "selector": {"region": "1,2,30,40", "rotation": 90}}, ("s/1,2,30,40/max/90/default.jpg",)),
+        ({"type": "SpecificResource", "source": "1.jpg"}, ("1.jpg",)),
+    ],
+)
+def test_the_image_that_a_canvas_shows(body, addresses):
+    detail = {"body": {"id": "detail.jpg"}, "target": "c#xywh=5,5,10,10"}
+    assert parsed(painted(detail, {"body": body})).pages[0].addresses == addresses
+
+
+def test_terms_from_metadata_and_leaves_of_one_label():
+    facts = {"Shelfmark": "", "Call number:": "Gr. 7", "Conditions of use": "CC BY"}
+    metadata = [{"label": label, "value": value} for label, value in facts.items()]
+    content = painted({"body": SERVED}, metadata=metadata, requiredStatement=[{"value": "A library"}])
+    content["items"].append(content["items"][0] | {"annotations": [{"id": "transcription"}]})
+    collection = parsed(content)
+    assert [page.file for page in collection.pages] == ["MS 1, NP", "MS 1, NP (canvas 2)"]
+    assert collection.pages[0].citation == {
+        "shelfmark": "Gr. 7",
+        "rights": "CC BY",
+        "credit": "A library",
+        "folio": "NP",
+    }
+    assert "1 values of “annotations”" in collection.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ({"@type": "sc:Manifest", "sequences": []}, "without canvases"),
+        ({"@type": "sc:Collection", "collections": [{"@id": "a"}], "members": [{"@id": "a"}]}, "1 members, such as a"),
+        (painted({"body": {"id": "fish.glb", "type": "Model"}}), "it has no image"),
+    ],
+)
+def test_manifests_without_pages_name_the_cause(content, cause):
+    assert cause in parsed(content).problems[0]
+
+
+def test_an_error_page_is_no_image_and_two_manifests_may_share_canvas_ids(library, ask, project):
+    library.replies["/s/full/max/0/default.jpg"] = b"\n<html>Too large</html>"
+    for number in (1, 2):
+        body = {"id": f"{library.url}/{number}.png", "service": SERVICE | {"id": f"{library.url}/s"}}
+        library.replies[f"/{number}.png"] = image_bytes(noise(number))
+        library.replies["/m"] = json.dumps(painted({"body": body}, id=f"m{number}")).encode()
+        assert ask(f"{library.url}/m").result["problems"] == []
+    assert project.pages.count() == 2
