@@ -1,6 +1,7 @@
 """Class folders: `SIGN/image`, with or without `train/` and `test/` above. Each image is one glyph."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -29,14 +30,34 @@ def read(images: list[str], signs: dict[str, SignRecord], collection: Collection
     parents = {folders[-1] for folders in folders_of.values() if folders}
     # One folder of scans, or only train/ and test/, names no signs.
     labelled = bool(parents & signs.keys()) or (len(parents) > 1 and not all(map(side_named, parents)))
+    divided = any(side_of(folders[:-1]) for folders in folders_of.values())
+    homes = defaultdict(set)
     for name, folders in folders_of.items():
-        if labelled and folders:
+        # Beside train/SIGN/, the loose images of test/ have no sign.
+        loose = divided and folders and side_named(folders[-1]) and not side_of(folders[:-1])
+        if labelled and folders and (not loose or folders[-1] in signs):
             sign = signs.get(folders[-1]) or SignRecord(text(folders[-1]))
             glyph = GlyphRecord(sign.code, None, "box", catalog=sign.catalog)
             collection.pages.append(PageRecord(name, side_of(folders[:-1]), glyphs=[glyph]))
+            homes[folders[-1]].add(tuple(folders))
         else:
             collection.pages.append(PageRecord(name, side_of(folders)))
+    if not signs:
+        _note_joined_folders(homes, collection)
     return labelled
+
+
+def _note_joined_folders(homes: dict[str, set[tuple[str, ...]]], collection: Collection) -> None:
+    """`Greek/01` and `Latin/01` are two signs and `scribe1/ka` and `scribe2/ka` one, which only the user knows."""
+    joined = []
+    for paths in homes.values():
+        apart = {tuple(folder for folder in path if not side_named(folder)): "/".join(path) for path in sorted(paths)}
+        if len(apart) > 1:
+            joined.append(" and ".join(list(apart.values())[:2]))
+    if joined:
+        collection.notes.append(
+            f"{len(joined):,} signs each join folders of one name, such as {joined[0]}. Rename those that differ."
+        )
 
 
 def write(export: Export, folder: Path, masked: bool = False) -> None:

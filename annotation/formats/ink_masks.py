@@ -7,11 +7,12 @@ the size of its page, unless its name ends in `@LEFT,TOP`.
 import json
 import re
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 import shapely
-from PIL import Image
+from PIL import Image, ImageChops
 
 from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
@@ -27,14 +28,16 @@ from annotation.images import admit
 from glyphlab.errors import Refusal
 
 NAME = "ink masks"
-FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt|ground.?truth|ink)/", re.I)
-ENDING = re.compile(r"[_.-](mask|gt|ink)$", re.I)
+FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt(?:[_-]images)?|ground.?truth|ink)/", re.I)
+ENDING = re.compile(r"[_.-](mask|(est)?gt\d?|ink)$", re.I)
+PHOTOGRAPH_OF_A_SIGN = re.compile(r"(?:^|/)(?:mask|truth|gt|ink)/[^/]+\.jpe?g$", re.I)
+MOST_LABELS = 16  # a picture of more colours has soft edges
 
 
 def masks_among(images: list[str]) -> list[str]:
     """None unless one belongs to another image, since “mask” may also be the name of a sign."""
-    lossless = (name for name in images if not name.lower().endswith((".jpg", ".jpeg")))
-    masks = [name for name in lossless if FOLDER.search(name) or ENDING.search(stem(name))]
+    named = (name for name in images if FOLDER.search(name) or ENDING.search(stem(name)))
+    masks = [name for name in named if not PHOTOGRAPH_OF_A_SIGN.search(name)]
     others = {stem(name) for name in set(images) - set(masks)} if masks else set()
     owned = [name for name in masks if others & set(_parts(name))]
     return masks if len(owned) * 2 > len(masks) else []
@@ -47,11 +50,16 @@ def _parts(name: str) -> list[str]:
 
 
 def ink_in(image: Image.Image) -> np.ndarray:
-    """The tone that the border has less of, so that black on white and white on black both work."""
-    grey = np.asarray(image.convert("L"))
-    light = grey > grey.max() // 2
-    border = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
-    return ~light if border.mean() > 0.5 else light
+    """All that differs from the colour of the border, so that either polarity works, and labels of several colours."""
+    width, height = image.size
+    edges = (0, 0, width, 1), (0, height - 1, width, height), (0, 0, 1, height), (width - 1, 0, width, height)
+    border = np.concatenate([np.asarray(image.crop(edge)).reshape(-1, len(image.getbands())) for edge in edges])
+    colours, counts = np.unique(border, axis=0, return_counts=True)
+    ground = Image.new(image.mode, image.size, tuple(colours[counts.argmax()].tolist()))
+    distance = np.asarray(reduce(ImageChops.lighter, ImageChops.difference(image, ground).split()))
+    if (peak := distance.max()) < 64:  # labels that are numbered 1, 2, 3
+        return distance > 0
+    return distance > peak // (8 if image.getcolors(MOST_LABELS) else 2)
 
 
 def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collection: Collection) -> None:
@@ -70,6 +78,8 @@ def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collect
                 collection.pages.append(page)
             if folder:
                 page.glyphs.append(_glyph(source.read(name), parts[-1], signs.get(folder) or SignRecord(folder), page))
+            elif page.ink:
+                raise Refusal(f"it is left out, as {file} has a mask already: {page.ink}")
             else:
                 page.ink = name
 

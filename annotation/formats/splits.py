@@ -5,7 +5,10 @@ from collections.abc import Iterable
 
 _SIDES = {"train": r"train(ing)?", "validation": r"val(id|idation)?", "test": r"test(ing)?"}
 _PATTERN = re.compile(
-    "(?:{})[_-]?\\d*".format("|".join(f"(?P<{side}>{words})" for side, words in _SIDES.items())), re.I
+    r"(?:{})(?:[ _-]?(?:set|data|dataset|images|imgs))?[_-]?\d*".format(
+        "|".join(f"(?P<{side}>{words})" for side, words in _SIDES.items())
+    ),
+    re.I,
 )
 
 
