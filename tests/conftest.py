@@ -80,6 +80,13 @@ def no_heartbeat_inside_a_transaction(request):
         yield
 
 
+@pytest.fixture(autouse=True)
+def nothing_escapes_the_audit_trail(caplog):
+    """Such a fault is only logged, so no test would notice it."""
+    yield
+    assert [record for record in caplog.get_records("call") if record.name == "glyphlab.audit.recording"] == []
+
+
 @pytest.fixture
 def owner(db):
     return User.objects.create_user("owner", "owner@example.org")

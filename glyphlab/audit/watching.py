@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,7 +72,7 @@ class Watcher:
         """An insert's SQL does not hold its key, so this takes the saved row."""
         last = self._writes[-1] if self._writes else None
         if last and (last.verb, last.model) == (ADDED, type(row)) and self._room(last):
-            self._note(last, [row])
+            self._note(last, [copy(row)])  # deleting the row itself would take its key
 
     def lasting(self) -> list[Write]:
         """Those that were not rolled back: committed, or still waiting for a transaction round the whole."""

@@ -12,6 +12,7 @@ from glyphlab.access import project_view
 from glyphlab.errors import Refusal
 from glyphlab.models import AuditEntry, User
 from tests.access.world import account
+from tests.support.material import image_bytes, noise
 from tests.support.study import Visitor, act, change, running_campaign
 
 
@@ -73,6 +74,14 @@ def test_a_command_is_recorded_without_its_secret(project, capsys):
     assert (entry.way, "glyphlab token" in entry.who) == ("command", True)
     assert entry.what == "Added token “From the command line” of user “admin”."
     assert capsys.readouterr().out.strip() not in entry.what
+
+
+def test_a_project_that_was_only_made_to_check_an_import_leaves_no_entry(project, tmp_path):
+    (tmp_path / "folio.png").write_bytes(image_bytes(noise(0)))
+    call_command("token", project=project.slug)  # which also makes the administrator
+    entries = AuditEntry.objects.count()
+    call_command("import", tmp_path / "folio.png", project="new", check=True)
+    assert AuditEntry.objects.count() == entries
 
 
 @project_view

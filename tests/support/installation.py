@@ -13,6 +13,7 @@ from tests.support import servers
 from tests.support.waiting import free_port, wait_for
 
 __all__ = ["Installation", "free_port", "wait_for"]
+LOGGED_ERROR = '"level": "error"'
 
 
 class Installation:
@@ -32,13 +33,13 @@ class Installation:
 
     def report(self, *arguments):
         result = self.run(*arguments, "--json")
-        assert result.returncode == 0, result.stderr
+        assert result.returncode == 0 and LOGGED_ERROR not in result.stderr, result.stderr
         return json.loads(result.stdout)
 
     def refusal(self, *arguments):
         result = self.run(*arguments, "--json")
         assert (result.returncode, result.stdout) == (1, "")
-        assert "Traceback" not in result.stderr
+        assert "Traceback" not in result.stderr and LOGGED_ERROR not in result.stderr, result.stderr
         return result.stderr
 
     def evaluate(self, code):
