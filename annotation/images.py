@@ -41,14 +41,15 @@ def check_size(width: int, height: int) -> None:
         raise Refusal(f"it has {width:,} × {height:,} pixels, and the limit is {MAX_PIXELS // 10**6} megapixels")
 
 
-def admit(data: bytes, frame: int = 0) -> Admitted:
+def admit(data: bytes, frame: int = 0, ground: str = "white") -> Admitted:
+    """`ground` is the colour behind what is transparent."""
     with _decoding():
         original = Image.open(io.BytesIO(data), formats=FORMATS)
         original.seek(frame)
         check_size(*original.size)
         orientation = original.getexif().get(ExifTags.Base.Orientation, 1)
         original.load()
-        image = _flatten(original if orientation == 1 else ImageOps.exif_transpose(original))
+        image = _flatten(original if orientation == 1 else ImageOps.exif_transpose(original), ground)
     suffix = ".jpg" if original.format in ("JPEG", "MPO") else f".{str(original.format).lower()}"
     return Admitted(image, suffix, orientation, image is original and suffix in (".jpg", ".png"))
 
@@ -82,7 +83,7 @@ def check_frames(count: int) -> None:
         raise Refusal(f"it has more than {MAX_FRAMES:,} pages, which is the limit")
 
 
-def _flatten(image: Image.Image) -> Image.Image:
+def _flatten(image: Image.Image, ground: str) -> Image.Image:
     if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these to white
         values = np.asarray(image) if image.mode.startswith("I;16") else np.nan_to_num(np.asarray(image)).clip(0)
         peak = float(values.max())
@@ -93,7 +94,7 @@ def _flatten(image: Image.Image) -> Image.Image:
             grey[top : top + 256] = (values[top : top + 256] * (255 / full)).round()
         return Image.fromarray(grey)
     if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+        return Image.alpha_composite(Image.new("RGBA", image.size, ground), image.convert("RGBA")).convert("RGB")
     return image if image.mode in ("RGB", "L") else image.convert("RGB")
 
 

@@ -23,7 +23,8 @@ NAME = "COCO"
 IMAGE_NAMES = ("file_name", "filename", "path", "coco_url", "url")
 # Those of an annotation that are read, or that say nothing more. Any other is named in the report.
 FIELDS = {"id", "image_id", "category_id", "segmentation", "bbox", "isbbox", "score", "attributes", "glyphlab"}
-FIELDS |= {"area", "iscrowd", "keypoints", "num_keypoints", "color", "width", "height"}
+FIELDS |= {"area", "iscrowd", "keypoints", "num_keypoints", "color", "width", "height", "bbox_mode"}
+BY_CORNERS = 0  # a `bbox_mode` of Detectron
 
 
 def recognises(content: Any) -> bool:
@@ -136,7 +137,11 @@ def _region(entry: Json, page: PageRecord) -> tuple[Region, str]:
         region = shapes.union(map(shapes.polygon, [segmentation] if single else segmentation))
         if not region.is_empty or not entry.get("bbox"):
             return region, "box" if entry.get("isbbox") and region.equals(region.envelope) else "polygon"
-    box = shapes.rectangle(*entry["bbox"])
+    sides = entry["bbox"]
+    if entry.get("bbox_mode") == BY_CORNERS:
+        left, top, right, bottom = shapes.numbers(sides)
+        sides = left, top, right - left, bottom - top
+    box = shapes.rectangle(*sides)
     if isinstance(attributes := entry.get("attributes"), dict) and attributes.get("rotation"):  # CVAT's turned box
         return shapes.turned(box, attributes["rotation"]), "polygon"
     return box, "box"

@@ -28,7 +28,7 @@ from annotation.images import admit
 from glyphlab.errors import Refusal
 
 NAME = "ink masks"
-FOLDER = re.compile(r"(?:^|/)(?:masks?|truth|gt(?:[_-]images)?|ground.?truth|ink)/", re.I)
+FOLDER = re.compile(r"(?:^|/)(?:masks?|labels|truth|gt(?:[_-]images)?|ground.?truth|ink)/", re.I)
 ENDING = re.compile(r"[_.-](mask|(est)?gt\d?|ink)$", re.I)
 PHOTOGRAPH_OF_A_SIGN = re.compile(r"(?:^|/)(?:mask|truth|gt|ink)/[^/]+\.jpe?g$", re.I)
 MOST_LABELS = 16  # a picture of more colours has soft edges
@@ -47,6 +47,11 @@ def _parts(name: str) -> list[str]:
     """The folders below the masks' own and its `train` or `test`, then the file's name."""
     below = FOLDER.split(name, maxsplit=1)[1].split("/")[:-1] if FOLDER.search(name) else []
     return [*below[bool(below and side_named(below[0])) :], ENDING.sub("", stem(name))]
+
+
+def admit_mask(data: bytes) -> Image.Image:
+    """On grey, as both white and black are painted on transparent layers."""
+    return admit(data, ground="grey").image
 
 
 def ink_in(image: Image.Image) -> np.ndarray:
@@ -85,7 +90,7 @@ def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collect
 
 
 def _glyph(data: bytes, name: str, sign: SignRecord, page: PageRecord) -> GlyphRecord:
-    image = admit(data).image
+    image = admit_mask(data)
     ours = parse_json(image.info["glyphlab"].encode()) if "glyphlab" in image.info else {}
     if corner := re.search(r"@(\d{1,6}),(\d{1,6})$", name):  # cut to fit, so the border says nothing: black is ink
         box, pixels = Box(int(corner[1]), int(corner[2]), *image.size), np.asarray(image.convert("L")) < 128

@@ -18,11 +18,11 @@ from PIL import Image
 
 from annotation import tiles
 from annotation.formats.fitting import Move, fitting
-from annotation.formats.ink_masks import ink_in
+from annotation.formats.ink_masks import admit_mask, ink_in
 from annotation.formats.records import CITATION, Collection, GlyphRecord, PageRecord, TextRecord, text
 from annotation.formats.sources import Source
 from annotation.geometry import Box, Region, box_round, clip, repair, to_wkt
-from annotation.images import Admitted, admit, frames, to_jpeg, to_png
+from annotation.images import Admitted, frames, to_jpeg, to_png
 from annotation.importing.overlaps import TextPlaces
 from annotation.models import Glyph, Page, TextRegion
 from glyphlab import files
@@ -172,11 +172,11 @@ class Intake:
                 self.filled_in[page.pk] = page
 
     def _take_ink(self, page: Page, name: str) -> None:
-        image = admit(self.source.read(name)).image
+        image = admit_mask(self.source.read(name))
         if image.size != (page.width, page.height):
             raise Refusal(f"its mask {name} is left out, as it has another size: {image.width} × {image.height}")
         if not (ink := ink_in(image)).any():
-            self.collection.notes.append(f"{name} shows no ink. White on a transparent ground counts as none.")
+            self.collection.notes.append(f"{name} shows no ink.")
         self._fill_in(page, "ink", self._store(".png", to_png(Image.fromarray(~ink))))
         self.masks += 1
 

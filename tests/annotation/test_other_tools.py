@@ -46,6 +46,8 @@ def runs(pixels):
         (BOX | {"image_id": 0.0, "category_id": 0.0}, 200, "box"),
         (BOX | {"segmentation": math.nan, "score": math.nan}, 200, "box"),
         (BOX | {"segmentation": {}}, 200, "box"),
+        (BOX | {"bbox_mode": 1}, 200, "box"),
+        ({"bbox": [10, 10, 30, 20], "bbox_mode": 0}, 200, "box"),
         ({"segmentation": [[30, 10, 30, 20, 10, 20, 10, 10]], "isbbox": True}, 200, "box"),
         ({"segmentation": [runs(RING)]}, 300, "polygon"),
         ({"segmentation": runs(RING[::2, ::2])}, 300, "polygon"),
@@ -303,6 +305,13 @@ def test_every_label_of_a_mask_is_ink(bring, areas, colours):
     labels[5:15, 5:15] = 2
     bring(PAGE | {"masks/A/p.png": image_bytes(Image.fromarray(np.array(colours, np.uint8)[labels]))})
     assert areas() == [("A", 400)]
+
+
+@pytest.mark.parametrize("paint", [(255, 255, 255), (0, 0, 0), (255, 0, 0)])
+def test_a_mask_on_a_transparent_layer(bring, areas, paint):
+    layer = np.array([(*paint, 0), (*paint, 255)], np.uint8)[RING]
+    bring(PAGE | {"labels/A/p.png": image_bytes(Image.fromarray(layer))})
+    assert areas() == [("A", 300)]
 
 
 def test_the_noise_of_a_jpeg_mask_is_not_ink(bring, areas):
