@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 Region: TypeAlias = shapely.Polygon | shapely.MultiPolygon
+_UNROUNDED = -1  # rounding could make an outline cross itself
 
 
 class Box(NamedTuple):
@@ -94,7 +95,11 @@ def crossings(points: np.ndarray) -> int:
 
 
 def to_wkt(region: Region) -> str:
-    return shapely.to_wkt(region, rounding_precision=-1)  # rounding could make it cross itself
+    return shapely.to_wkt(region, rounding_precision=_UNROUNDED)
+
+
+def all_to_wkt(regions: ArrayLike) -> list[str]:
+    return shapely.to_wkt(regions, rounding_precision=_UNROUNDED).tolist()
 
 
 def rings_of(region: Region, origin: tuple[float, float] = (0, 0)) -> Iterator[dict[str, Any]]:

@@ -74,23 +74,28 @@ def write(export: Export, folder: Path, masked: bool = False) -> None:
                     writer.keep([(file, data)])
                 else:
                     file += "png"
-                    cuts.append((file, box, region.wkb if masked else None))
+                    cuts.append((file, box, region if masked else None))
                 details = details_of(glyph, page, export.links) | page.citation | {"page": page.file}
                 yield [file, glyph.sign, *box, *map(details.get, COLUMNS)]
             if cuts:
-                writer.make(_cut_out, data, *zip(*cuts, strict=True))
+                files, boxes, regions = zip(*cuts, strict=True)
+                writer.make(_cut_out, data, files, boxes, shapely.to_wkb(regions))
 
     with PictureWriter(export, folder) as writer:
         save_csv(folder / "glyphs.csv", ["picture", "sign", *Box._fields, *COLUMNS], rows(writer))
 
 
 def _cut_out(page: bytes, files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes | None]) -> Pictures:
-    import cv2  # slow to load, and an import of class folders does without
-
     image = Image.open(io.BytesIO(page), formats=FORMATS)
     masks = pixels_in_each(shapely.from_wkb(outlines), boxes) if outlines[0] else repeat(None)
     for file, box, inside in zip(files, boxes, masks, strict=False):
         pixels = np.asarray(image.crop(box.corners))
         if inside is not None:
-            pixels = cv2.copyTo(pixels, inside.view(np.uint8), np.full_like(pixels, 255))
+            pixels = _on_white(pixels, inside)
         yield file, small_png(pixels)
+
+
+def _on_white(pixels: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    import cv2  # slow to load, and only masked exports need it
+
+    return cv2.copyTo(pixels, inside.view(np.uint8), np.full_like(pixels, 255))

@@ -23,7 +23,7 @@ from annotation.formats.records import Collection, GlyphRecord, Json, PageRecord
 from annotation.formats.shapes import from_wkt
 from annotation.formats.sources import Source, stem
 from annotation.formats.splits import side_named, side_of_file
-from annotation.geometry import Box, Region, to_wkt
+from annotation.geometry import Box, Region, all_to_wkt
 from annotation.images import admit
 from glyphlab.errors import Refusal
 
@@ -119,13 +119,15 @@ def write(export: Export, folder: Path) -> None:
             of_page, masks = f"masks/{stem(page.file)}", []
             for glyph, region, box in export.boxed(page):
                 file = f"{of_page}/{names[glyph.catalog, glyph.sign]}/{glyph.number}@{box.left},{box.top}.png"
-                masks.append((file, box, region.wkb, details_of(glyph, page, export.links)))
+                masks.append((file, box, region, details_of(glyph, page, export.links)))
             if masks:
-                writer.make(_paint, *zip(*masks, strict=True))
+                files, boxes, regions, details = zip(*masks, strict=True)
+                writer.make(_paint, files, boxes, shapely.to_wkb(regions), details)
 
 
 def _paint(files: Sequence[str], boxes: Sequence[Box], outlines: Sequence[bytes], details: Sequence[Json]) -> Pictures:
     regions = shapely.from_wkb(outlines)
-    for file, region, about, inside in zip(files, regions, details, pixels_in_each(regions, boxes), strict=True):
+    exact = all_to_wkt(regions)
+    for file, outline, about, inside in zip(files, exact, details, pixels_in_each(regions, boxes), strict=True):
         # Pixels would blur a small glyph, so its exact outline goes along as a comment.
-        yield file, small_png(~inside, json.dumps(about | {"outline": to_wkt(region)}).encode())
+        yield file, small_png(~inside, json.dumps(about | {"outline": outline}).encode())
