@@ -1,5 +1,6 @@
 """Trouble in a running campaign that its owner should hear of."""
 
+import logging
 from datetime import timedelta
 
 from django.conf import settings
@@ -10,8 +11,10 @@ from django.utils import timezone
 from crowd.leasing import items_with_room
 from crowd.models import Campaign, Item, Participant
 from crowd.pay import can_afford
-from crowd.questions import questions_of, with_flags
+from crowd.questions import hidden_questions, questions_of, with_flags
 from glyphlab.models import Membership
+
+logger = logging.getLogger(__name__)
 
 STALL = timedelta(hours=2)
 QUIZZES_TO_JUDGE = 5
@@ -43,6 +46,8 @@ def alerts(campaign: Campaign) -> dict[str, str]:
         last_activity = max(time for time in (last_sheet, campaign.opened_at, campaign.created_at) if time)
         if not can_afford(campaign, campaign.pay):
             found["budget"] = "Work has stopped, as the budget is used up. Raise it under Settings to go on."
+        elif not hidden_questions(campaign).exists():
+            found["no_tests"] = "Work has stopped, as no hidden test question is left. Add some to go on."
         elif timezone.now() - last_activity > STALL and not campaign.project.rehearsal:
             found["stalled"] = "Work has stalled: nobody has taken a sheet for two hours. Recruit more participants."
         if people["starved"]:
@@ -73,6 +78,6 @@ def email_new_alerts() -> None:
             body = "\n\n".join([f"Campaign: {campaign.name}", *new, settings.PUBLIC_URL + campaign.get_absolute_url()])
             try:
                 send_mail("A campaign needs you", body, None, list(owners.values_list("user__email", flat=True)))
-            except OSError:
+            except OSError:  # one owner's bad address must not keep the later campaigns' warnings back
                 row.update(alerts_sent=campaign.alerts_sent)  # so that the next sweep tries again
-                raise
+                logger.exception("The warnings of campaign %s could not be sent", campaign.pk)

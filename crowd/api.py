@@ -28,7 +28,7 @@ from glyphlab.forms import require_valid
 
 
 class Hundredths(serializers.FloatField):
-    """Money goes out as it is typed in: 0.16, not 16."""
+    """A setting goes out as it is typed in: 0.16, not 16."""
 
     def to_representation(self, value: Any) -> float:
         return value / 100
@@ -47,8 +47,11 @@ CampaignShape = shape(
     budget=Hundredths(allow_null=True),
 )
 ItemShape = shape(Item, "id role subject data state result certainty flag judged needed")
-
-ParticipantShape = shape(Participant, "id pseudonym status ending simulated tests_answered tests_passed earned erased")
+ParticipantShape = shape(
+    Participant,
+    "id pseudonym status ending simulated tests_answered tests_passed erased",
+    earned=serializers.IntegerField(help_text="In hundredths of the campaign's currency"),
+)
 JudgmentShape = shape(
     Judgment,
     "item answer comment standing passed score created_at",
@@ -103,8 +106,6 @@ def get_campaign(call: Call, campaign: Campaign) -> Campaign:
 )
 def change_settings(call: Call, campaign: Campaign) -> Campaign:
     settings, options_form = call.form(lambda data: SettingsForm(campaign, data)), kind_of(campaign).options_form
-    if fixed := [f.name for f in settings if f.field.disabled and settings.data[f.name] != str(f.initial)]:
-        raise Refusal(f"{fixed[0]} is fixed since the launch.")
     changes = call.request.data.get("options") or {}
     require_valid(options := options_form(form_data(changes, options_form.base_fields, campaign.options)))
     campaigns.change_settings(campaign, settings.cleaned_data, options.cleaned_data)
@@ -129,7 +130,8 @@ def act_on_campaign(call: Call, campaign: Campaign) -> Any:
 
 @endpoint("GET campaigns/{campaign}/progress/", gives=dict)
 def get_progress(call: Call, campaign: Campaign) -> Any:
-    """Its `link`, launch `checks`, cost `estimate`, `items` by state, `effort` and `alerts`"""
+    """Its `link`, launch `checks`, cost `estimate`, `items` by state, `effort` and `alerts`
+    Their `cost`, `earned` and `hourly_rate` are in hundredths of the campaign's currency."""
     link = recruiting.study_link(campaign, site_of(call.request))
     return {
         "link": link if may_edit(call.user, call.project) else None,

@@ -46,6 +46,8 @@ def _insert(items: Iterable[Item]) -> int:
 def launch(campaign: Campaign, *, pilot: bool = False) -> None:
     """Open a campaign, for the first time or again."""
     with locked(campaign.pk) as campaign:
+        if pilot and campaign.state != State.DRAFT and not campaign.pilot_last_item:
+            raise Refusal("All of this campaign's items are open already, so it is too late for a pilot.")
         if problems := [check.text for check in launch_checks(campaign) if check.level == "error"]:
             raise Refusal(" ".join(problems))
         work = campaign.items.filter(role=Item.Role.WORK)
@@ -87,8 +89,11 @@ def change_settings(campaign: Campaign, settings: dict[str, Any], options: Json)
         if campaign.budget is not None and campaign.budget < campaign.committed:
             spent = money(campaign.committed, campaign.currency)
             raise Refusal(f"The budget cannot be less than the {spent} that is already earned or promised.")
-        if campaign.state != State.DRAFT and campaign.pay and campaign.budget is None:
-            raise Refusal("A paid campaign needs a budget.")
+        if campaign.state != State.DRAFT and campaign.budget is None:
+            if campaign.pay:
+                raise Refusal("A paid campaign needs a budget.")
+            if campaign.participants.filter(agreed_pay__gt=0).exists():
+                raise Refusal("Those who consented to pay go on earning it, so the campaign still needs a budget.")
         if "min_judgments" in changed:
             campaign.items.filter(role=Item.Role.WORK).update(needed=campaign.min_judgments)
         pay_what_is_owed(campaign)

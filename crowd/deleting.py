@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Sum
+from django.db.models import F, Sum
 from django.urls import reverse
 from django.utils import timezone
 
@@ -62,7 +62,9 @@ def _work_in(campaign: Campaign) -> Sequence[str]:
         raise Refusal(f"“{job.title}” is under way. Try again when it is done.")
     if not (people := campaign.participants.count()):
         return []
-    done = campaign.sheets.aggregate(judgments=Sum("answered", default=0), earned=Sum("earned", default=0))
+    done = campaign.sheets.aggregate(
+        judgments=Sum("answered", default=0), earned=Sum(F("earned") + F("owed"), default=0)
+    )
     work = f"{counted(done['judgments'], 'judgment')} by {counted(people, 'participant')}"
     if not done["earned"]:
         return [work]
@@ -89,7 +91,7 @@ def erase(participant: Participant) -> None:
     goes = ["their ID, and their place in every bonus file"] + [
         counted(count, noun) for count, noun in ((comments, "comment"), (letters, "message")) if count
     ]
-    if unpaid := unfiled_earnings(participant):
+    if unpaid := unfiled_earnings(participant) + participant.sheets.aggregate(all=Sum("owed", default=0))["all"]:
         goes.append(f"the means to pay the {money(unpaid, participant.campaign.currency)} that is in no bonus file yet")
     ask_first(f"Erase the participant {participant.pseudonym}", goes, "Their anonymous answers stay.")
     privacy.erase(participant)

@@ -72,6 +72,9 @@ class SettingsForm(SectionedForm):
                 self.fields[name].help_text = "Fixed since the launch."
 
     def clean(self) -> None:
+        for field in self:  # a script may send one, and so does a page that was opened before the launch
+            if field.field.disabled and self.data.get(field.name, str(field.initial)) != str(field.initial):
+                self.add_error(field.name, "This is fixed since the launch.")
         if self.errors:
             return
         values = self.cleaned_data

@@ -9,6 +9,7 @@ from crowd.leasing import items_with_room
 from crowd.locking import locked
 from crowd.models import Campaign, Consent, Participant
 from crowd.pay import can_afford, money
+from crowd.questions import hidden_questions
 from crowd.sheets import close_sheet_in_hand
 from crowd.trust import review_status
 from glyphlab.errors import Refusal
@@ -42,8 +43,8 @@ def consent_text(campaign: Campaign) -> str:
 
 def require_room(campaign: Campaign) -> None:
     """Nobody is asked to consent to a study that has nothing for them."""
-    running = campaign.state == Campaign.State.RUNNING
-    if not (running and can_afford(campaign, campaign.pay) and items_with_room(campaign).exists()):
+    running = campaign.state == Campaign.State.RUNNING and can_afford(campaign, campaign.pay)
+    if not (running and items_with_room(campaign).exists() and hidden_questions(campaign).exists()):
         raise Refusal(_("This study is not taking new participants at the moment."))
 
 
@@ -64,6 +65,7 @@ def join(
             simulated=simulated,
             consent=consent,
             agreed_pay=campaign.pay,
+            agreed_sheet_size=campaign.sheet_size if campaign.pay else None,
         )
 
 

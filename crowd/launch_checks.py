@@ -8,7 +8,7 @@ from django.conf import settings
 
 from crowd.models import Campaign, Item
 from crowd.pay import money, reserve
-from crowd.questions import hidden_wanted, questions_of
+from crowd.questions import hidden_questions, hidden_wanted, questions_of
 
 # Planning figures. A pilot gives better ones.
 DISAGREEING_SHARE = 0.25
@@ -34,7 +34,7 @@ def estimate(campaign: Campaign, judgments_an_item: float | None = None) -> Esti
         extra = range(1, campaign.max_judgments - campaign.min_judgments + 1)
         judgments_an_item = campaign.min_judgments + sum(DISAGREEING_SHARE**round_ for round_ in extra)
     sheets = math.ceil(campaign.size * judgments_an_item / (campaign.sheet_size - 1))
-    hidden = questions_of(campaign).filter(role=Item.Role.HIDDEN).count()
+    hidden = hidden_questions(campaign).count()
     sheets_each = min(hidden_wanted(campaign), hidden or math.inf)
     participants = math.ceil(max(sheets / sheets_each, judgments_an_item) / QUIZ_PASS_RATE)
     return Estimate(sheets, participants, (sheets + participants) * campaign.pay)

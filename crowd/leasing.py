@@ -110,7 +110,7 @@ def _choose_items(campaign: Campaign, participant: Participant, is_quiz: bool, r
     if not can_afford(campaign, price_for(campaign, participant)):
         return Ending.BUDGET
 
-    count = min(campaign.sheet_size, room) - 1
+    count = min(campaign.sheet_size, participant.agreed_sheet_size or room, room) - 1
     work = _unseen_work(count)(campaign.pk, participant.pk, campaign.pilot_last_item or NO_LIMIT)
     if not work:  # nor is anyone put through a quiz that leads to nothing
         return Ending.NO_WORK

@@ -156,6 +156,7 @@ class Participant(models.Model):
     simulated = models.CharField(max_length=20, blank=True)  # the behaviour; empty for a person
     consent = models.ForeignKey(Consent, models.RESTRICT)
     agreed_pay = models.PositiveIntegerField(default=0)  # what they consented to, and the least that a sheet earns them
+    agreed_sheet_size = models.PositiveSmallIntegerField(null=True)  # the most items that this pay is for
     joined_at = models.DateTimeField(auto_now_add=True)
     erased = models.BooleanField(default=False)
 

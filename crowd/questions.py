@@ -24,6 +24,10 @@ def questions_of(campaign: Campaign) -> QuerySet[Item]:
     return Item.objects.filter(campaign=campaign, role__in=TEST_ROLES, state=Item.State.OPEN)
 
 
+def hidden_questions(campaign: Campaign) -> QuerySet[Item]:
+    return questions_of(campaign).filter(role=Item.Role.HIDDEN)
+
+
 def with_flags(questions: QuerySet[Item]) -> QuerySet[Any]:
     """Adds `flagged`, where most of at least five people missed it."""
     return questions.annotate(flagged=Q(answers__gte=ANSWERS_TO_FLAG, answers__lt=F("misses") * 2))

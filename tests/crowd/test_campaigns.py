@@ -1,4 +1,6 @@
 from datetime import timedelta
+from smtplib import SMTPRecipientsRefused
+from unittest.mock import Mock
 
 import pytest
 from django.db import connection
@@ -54,6 +56,12 @@ def test_launching_a_pilot_twice_does_not_open_everything(researcher, squares):
     assert campaign.pilot_last_item
 
 
+def test_a_stale_launch_page_cannot_turn_an_open_campaign_into_a_pilot(researcher, squares):
+    campaign = running_campaign(researcher, squares)
+    assert "too late for a pilot" in act(researcher, campaign, "pilot").text
+    assert not campaign.pilot_last_item
+
+
 def test_a_clone_has_the_items_and_none_of_the_answers(researcher, squares):
     campaign = running_campaign(researcher, squares, pay="0.16", budget="9", instructions="Mind the edges")
     Visitor(campaign).do_all()
@@ -86,6 +94,7 @@ def test_the_preview_grades_and_stores_nothing(researcher, squares):
         ({"iou": "nan"}, "Enter a number"),
         ({"pay": "0.001"}, "no more than 2 decimal places"),
         ({"pay": "1"}, "needs a budget"),
+        ({"currency": "MXN", "quiz_size": 3}, "This is fixed since the launch"),
     ],
 )
 def test_settings_that_make_no_sense_are_refused(researcher, squares, changes, cause):
@@ -106,6 +115,19 @@ def test_the_owner_is_told_once_when_work_stalls(researcher, squares, settings, 
     assert [(mail.to, "Work has stalled" in mail.body) for mail in mailoutbox] == [(["owner@example.org"], True)]
     assert "Work has stalled" in researcher.get(campaign.get_absolute_url()).text
     assert "Work has stalled" in researcher.get(squares.get_absolute_url()).text
+
+
+def test_a_warning_that_cannot_be_sent_holds_back_no_other_and_is_tried_again(
+    researcher, squares, settings, monkeypatch
+):
+    settings.SENDS_EMAIL = True
+    act(researcher, running_campaign(researcher, squares), "clone")
+    long_ago = timezone.now() - timedelta(hours=3)
+    Campaign.objects.update(state="running", opened_at=long_ago, created_at=long_ago)
+    monkeypatch.setattr("crowd.alerts.send_mail", send := Mock(side_effect=[SMTPRecipientsRefused({}), 1, 1]))
+    for calls in (2, 3, 3):
+        email_new_alerts()
+        assert send.call_count == calls
 
 
 def test_the_page_shows_median_time_and_hourly_rate(researcher, squares):

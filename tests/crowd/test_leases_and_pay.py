@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db.models import Sum
 
@@ -161,6 +163,37 @@ def test_a_cut_in_pay_spares_those_who_consented_before_it(researcher, campaign)
     early = Visitor(campaign)
     change(researcher, campaign, pay="0.01")
     assert [visitor.qualify().row.earned for visitor in (early, Visitor(campaign))] == [16, 1]
+
+
+def test_larger_sheets_spare_those_who_consented_to_pay_for_smaller_ones(researcher, campaign):
+    early = Visitor(campaign)
+    change(researcher, campaign, sheet_size=8)
+    assert [visitor.qualify().sheet["size"] for visitor in (early, Visitor(campaign))] == [4, 8]
+
+
+def test_the_budget_stays_while_anyone_can_still_earn(researcher, campaign):
+    Visitor(campaign)
+    assert "still needs a budget" in change(researcher, campaign, pay=0, budget="").text
+    assert campaign.budget == 10_000
+
+
+def test_what_is_owed_is_named_before_it_is_lost(researcher, campaign):
+    late = Visitor(campaign).qualify()
+    lapse(campaign)
+    expire_everywhere()
+    change(researcher, campaign, budget="0.16")
+    late.do_sheet()
+    act(researcher, campaign, "close")
+    home = campaign.get_absolute_url()
+    researcher.post(home + "participants/bonuses/")
+    for place, action in (("act/", "delete"), (f"participants/{late.row.pk}/", "erase")):
+        assert re.search(r"\$0\.16 (that )?is in no bonus file", researcher.post(home + place, {"action": action}).text)
+
+
+def test_nobody_is_paid_for_a_quiz_once_no_hidden_question_is_left(researcher, campaign):
+    campaign.items.filter(role="hidden").update(state="withdrawn")
+    assert "not taking new participants" in Visitor(campaign).landing.text
+    assert "no hidden test question is left" in researcher.get(campaign.get_absolute_url()).text
 
 
 def test_nobody_is_asked_to_consent_once_the_budget_is_spent(researcher, campaign):
