@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 
 from django.db import close_old_connections
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from glyphlab.jobs.devices import cpu_name, gpu_queue
@@ -32,8 +32,11 @@ def _orphans() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.RUNNING, touched_at__lt=Now() - SILENCE)
 
 
-def sweep_jobs() -> None:
+def sweep_jobs(grace_seconds: float = 0) -> None:
+    """A heart is also silent while the database is away, or while a long transaction holds SQLite's one write lock."""
     if _orphans().exists():  # reading first spares SQLite a write lock
+        _orphans().update(attempt=F("attempt"))  # changes nothing, and returns once hearts can write again
+        time.sleep(grace_seconds)
         give_back(_orphans(), WORKER_VANISHED)
 
 
@@ -63,9 +66,7 @@ def sweep_forever(name: str, queues: list[str], gpu: str = "") -> None:
             Worker.objects.update_or_create(name=name, queue=queue, defaults=facts)
 
     def sweep() -> None:
-        if _orphans().exists():
-            time.sleep(SWEEP_SECONDS)  # if it was the database that was away, their hearts will now beat again
-            sweep_jobs()
+        sweep_jobs(grace_seconds=SWEEP_SECONDS)
         if not busy.locked():
             send_again(queues, [*queues, *(map(gpu_queue, queues) if gpu else [])])
 

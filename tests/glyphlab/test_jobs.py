@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.files import File
-from django.db import OperationalError
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from glyphlab import files
@@ -53,6 +53,26 @@ def test_the_sweep_requeues_a_silent_job_and_its_old_holder_loses_it(job, django
     assert len(messages) == 1
     assert claim(job.pk).attempt == 2
     end(old, Job.State.DONE)
+    assert Job.objects.get().state == "running"
+
+
+def test_a_job_that_was_silent_behind_a_long_write_gets_time_to_beat_again(job, monkeypatch):
+    claim(job.pk)
+    fall_silent()
+    writes = []
+
+    def behind_the_lock(run, sql, *rest):
+        """Reads pass it. The first write returns only once it is free."""
+        writes.extend([sql] * sql.startswith("UPDATE"))
+        return run(sql, *rest)
+
+    def beat_unless_locked(seconds):
+        if writes:
+            Job.objects.update(touched_at=timezone.now())
+
+    monkeypatch.setattr(sweeping.time, "sleep", beat_unless_locked)
+    with connection.execute_wrapper(behind_the_lock):
+        sweeping.sweep_jobs(grace_seconds=3)
     assert Job.objects.get().state == "running"
 
 
