@@ -3,7 +3,7 @@
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -32,6 +32,7 @@ class GlyphlabCommand(BaseCommand, ABC):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
+            _require_text(options.values())
             with ExitStack() as stack:
                 if self.needs_database:
                     stack.enter_context(using_home(settings.HOME))
@@ -48,6 +49,13 @@ class GlyphlabCommand(BaseCommand, ABC):
 
     @abstractmethod
     def run(self, **options: Any) -> None: ...
+
+
+def _require_text(arguments: Iterable[Any]) -> None:
+    """Bytes that are not UTF-8 reach us as lone surrogates, which no database stores."""
+    for argument in arguments:
+        if isinstance(argument, str) and (readable := argument.encode(errors="replace").decode()) != argument:
+            raise Refusal(f"“{readable}” is not UTF-8 text. Type it anew, or rename the file.")
 
 
 class ReportingCommand(GlyphlabCommand):

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.core.management import CommandParser
 from django.db import connection
 
+from glyphlab import variables
 from glyphlab.accounts import administrator, sign_in_path
 from glyphlab.errors import Refusal
 from glyphlab.models import Job
@@ -39,7 +40,9 @@ def serve(host: str, port: int, *, workers: bool = True, announce_on_stderr: boo
     everywhere = address in ("0.0.0.0", "::")
     local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, host)
     url_host = f"[{local_host}]" if ":" in local_host else local_host
-    os.environ.setdefault("GLYPHLAB_ALLOWED_HOSTS", "*" if everywhere and not settings.PUBLIC_URL else url_host)
+    named = variables.listed("GLYPHLAB_ALLOWED_HOSTS")
+    any_name = everywhere and not (settings.PUBLIC_URL or named)
+    os.environ["GLYPHLAB_ALLOWED_HOSTS"] = "*" if any_name else ",".join([*named, url_host])
     commands: list[tuple[str, ...]] = [("glyphlab.web", address, str(port))]
     if workers:
         commands += [("glyphlab", "worker", "--queue", queue) for queue in Job.Queue.values]

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from glyphlab import variables
 from glyphlab.cores import spread_torch_threads
 from glyphlab.garbage import collect_less_often
 from glyphlab.home import prepare_home, secret_key
@@ -22,22 +23,21 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 SECRET_KEY = os.environ.get("GLYPHLAB_SECRET_KEY") or secret_key(HOME)  # `env` takes a leading $ for a variable
 DEBUG = env.bool("GLYPHLAB_DEBUG", False)
-PUBLIC_URL = env.str("GLYPHLAB_PUBLIC_URL", "").rstrip("/")
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("GLYPHLAB_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = variables.site_address("GLYPHLAB_PUBLIC_URL")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *variables.listed("GLYPHLAB_ALLOWED_HOSTS")]
 if PUBLIC_URL:
-    if (_public := urlsplit(PUBLIC_URL)).scheme not in ("http", "https") or not _public.hostname:
-        raise ImproperlyConfigured("Write GLYPHLAB_PUBLIC_URL with its scheme, as in https://glyphs.example.org.")
-    ALLOWED_HOSTS.append(_public.hostname)
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
 if SECURE_SSL_REDIRECT:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
-    SECURE_HSTS_SECONDS = env.int("GLYPHLAB_HSTS_DAYS", 30) * 24 * 3600
+    SECURE_HSTS_SECONDS = variables.whole_number("GLYPHLAB_HSTS_DAYS", 30) * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True  # browsers preload nothing shorter than a year
 CSRF_FAILURE_VIEW = "glyphlab.views.errors.stale_form"
-TRUSTED_PROXIES = env.list("GLYPHLAB_TRUSTED_PROXIES", default=[])
-JOINS_PER_HOUR = env.int("GLYPHLAB_JOINS_PER_HOUR", 300)
+TRUSTED_PROXIES = variables.listed("GLYPHLAB_TRUSTED_PROXIES")
+JOINS_PER_HOUR = variables.whole_number("GLYPHLAB_JOINS_PER_HOUR", 300)
+WEB_PROCESSES = variables.whole_number("GLYPHLAB_WEB_PROCESSES", min(os.cpu_count() or 1, 4), least=1)
 
 GLYPHLAB_APPS = ["glyphlab", "crowd", "annotation", "training", "visual"]
 INSTALLED_APPS = [
@@ -90,7 +90,8 @@ TEMPLATES = [
     }
 ]
 
-if env.str("DATABASE_URL", ""):
+_database_example = "postgres://USER:PASSWORD@HOST/NAME"
+if variables.service_address("DATABASE_URL", _database_example):
     DATABASES = {"default": env.db("DATABASE_URL")}
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "glyphlab.sqlite3"}}
@@ -108,7 +109,7 @@ elif DATABASES["default"]["ENGINE"] == "django.db.backends.postgresql":
     _patience = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000}
     DATABASES["default"]["OPTIONS"] = _patience | DATABASES["default"].get("OPTIONS", {})
 else:
-    raise ImproperlyConfigured("Write DATABASE_URL as postgres://USER:PASSWORD@HOST/NAME.")
+    raise ImproperlyConfigured(f"Write DATABASE_URL as {_database_example}.")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 IMPORTED_AHEAD = ["visual.rating.reporting.rating_report", "visual.rating.instructions.examples"]  # SciPy, OpenCV
@@ -117,7 +118,7 @@ IMPORTED_AHEAD = ["visual.rating.reporting.rating_report", "visual.rating.instru
 SIGN_GUESSER = "training.guessing"
 PREDICTION_TABLES = "training.exporting.write_prediction_tables"
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = variables.service_address("REDIS_URL", "redis://:PASSWORD@HOST:6379/0")
 CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost//"
 if not REDIS_URL:
     CELERY_BROKER_TRANSPORT_OPTIONS = {
@@ -154,7 +155,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 DATA_UPLOAD_MAX_NUMBER_FILES = 900  # each is held open while a request is read, and 1,024 is a common limit for that
-IIIF_PRIVATE_HOSTS = env.list("GLYPHLAB_IIIF_PRIVATE_HOSTS", default=[])
+IIIF_PRIVATE_HOSTS = variables.listed("GLYPHLAB_IIIF_PRIVATE_HOSTS")
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True  # no collectstatic step
@@ -169,18 +170,18 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 PASSWORD_RESET_TIMEOUT = 24 * 3600  # the life of a sign-in link
 
-SENDS_EMAIL = bool(env.str("EMAIL_URL", ""))
+SENDS_EMAIL = bool(variables.service_address("EMAIL_URL", "smtp+tls://USER:PASSWORD@HOST:587"))
 if SENDS_EMAIL:
     vars().update(env.email("EMAIL_URL"))
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = env.str("GLYPHLAB_EMAIL_FROM", "glyphlab@localhost")
+DEFAULT_FROM_EMAIL = variables.text("GLYPHLAB_EMAIL_FROM", "glyphlab@localhost")
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LOCALE_PATHS = [_package / "locale"]
-TIME_ZONE = env.str("GLYPHLAB_TIME_ZONE", "UTC")
+TIME_ZONE = variables.text("GLYPHLAB_TIME_ZONE", "UTC")
 
-_log_level = env.str("GLYPHLAB_LOG_LEVEL", "warning").upper()
+_log_level = variables.text("GLYPHLAB_LOG_LEVEL", "warning").upper()
 if _log_level not in ("INFO", "WARNING", "ERROR"):
     raise ImproperlyConfigured("GLYPHLAB_LOG_LEVEL is info, warning or error.")
 LOGGING = {

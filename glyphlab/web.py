@@ -1,6 +1,5 @@
 """The web server's process."""
 
-import os
 import sys
 
 from django.conf import settings
@@ -20,7 +19,7 @@ if __name__ == "__main__":
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        workers=int(os.environ.get("GLYPHLAB_WEB_PROCESSES", min(os.cpu_count() or 1, 4))),
+        workers=settings.WEB_PROCESSES,
         blocking_threads=4,
         backlog=4096,
         backpressure=2048,  # counts open connections, and each participant's browser keeps one
