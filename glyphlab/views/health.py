@@ -31,7 +31,7 @@ def health(request: HttpRequest) -> JsonResponse:
         finally:
             _next_look = time.monotonic() + REMEMBERED_SECONDS
     parts = _states(_CHEAP) | _remembered
-    # Participants can work without the others, so only the database may take this server out of service.
+    # Answers are taken without the others, so only the database may take this server out of service.
     down = parts["database"] != "ok"
     status = "down" if down else "ok" if set(parts.values()) == {"ok"} else "degraded"
     return JsonResponse({"status": status, **parts}, status=503 if down else 200)
