@@ -1,14 +1,16 @@
 """The one door that images come in by, and the encoding of pictures that go out."""
 
 import io
+import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 
-import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, PngImagePlugin
 
+from annotation.flattening import flattened, in_srgb
 from glyphlab.errors import Refusal
 
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")
@@ -16,6 +18,18 @@ SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif")
 MAX_PIXELS = 250_000_000
 MAX_FRAMES = 5000
 Image.MAX_IMAGE_PIXELS = None  # `admit` applies our own limit, before any pixel is decoded
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # a colour profile or an editor's history can be long
+DAMAGE = (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error)  # what Pillow's decoders raise
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+TURNS = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 
 @dataclass(frozen=True)
@@ -27,12 +41,18 @@ class Admitted:
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def _decoding(data: bytes) -> Iterator[None]:
     try:
         yield
-    except Image.UnidentifiedImageError:
-        raise Refusal("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF image") from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError) as error:  # what Pillow's decoders raise
+    except DAMAGE as error:
+        unknown = isinstance(error, Image.UnidentifiedImageError)
+        if data.startswith(TIFF_STARTS) and (unknown or isinstance(error, SyntaxError | KeyError)):
+            raise Refusal(
+                "the TIFF is cut short, or its channels or compression are of a kind that is not read. "
+                "Save it as plain grey or RGB, with 8 or 16 bits"
+            ) from error
+        if unknown:
+            raise Refusal("it is not a JPEG, PNG, WebP, TIFF, BMP or GIF image") from None
         raise Refusal(f"the image is damaged ({error})") from error
 
 
@@ -43,15 +63,28 @@ def check_size(width: int, height: int) -> None:
 
 def admit(data: bytes, frame: int = 0, ground: str = "white") -> Admitted:
     """`ground` is the colour behind what is transparent."""
-    with _decoding():
+    with _decoding(data):
         original = Image.open(io.BytesIO(data), formats=FORMATS)
         original.seek(frame)
         check_size(*original.size)
-        orientation = original.getexif().get(ExifTags.Base.Orientation, 1)
+        # Pillow turns a TIFF as it loads it, and then forgets the orientation.
+        turned = _orientation(original) if original.format == "TIFF" else None
         original.load()
-        image = _flatten(original if orientation == 1 else ImageOps.exif_transpose(original), ground)
-    suffix = ".jpg" if original.format in ("JPEG", "MPO") else f".{str(original.format).lower()}"
-    return Admitted(image, suffix, orientation, image is original and suffix in (".jpg", ".png"))
+        image, orientation = flattened(original, ground), turned or _orientation(original)
+        if not turned and orientation in TURNS:
+            image = image.transpose(TURNS[orientation])
+        suffix = ".jpg" if original.format in ("JPEG", "MPO") else f".{str(original.format).lower()}"
+        if image is original and image.mode != "CMYK" and suffix in (".jpg", ".png"):
+            return Admitted(image, suffix, orientation, True)
+        return Admitted(in_srgb(image, original.info.get("icc_profile")), suffix, orientation, False)
+
+
+def _orientation(image: Image.Image) -> int:
+    """Damaged EXIF does no harm to the picture."""
+    with suppress(*DAMAGE):
+        if (stated := image.getexif().get(ExifTags.Base.Orientation)) in TURNS:
+            return int(stated)
+    return 1
 
 
 def named_image(name: str, data: bytes) -> Image.Image:
@@ -69,33 +102,35 @@ def frames(data: bytes) -> list[Callable[[], Admitted]]:
         return pdf_pages(data)
     if not data.startswith((b"II", b"MM")):
         return [partial(admit, data)]
-    numbers = []
-    with _decoding():
-        for number, frame in enumerate(ImageSequence.Iterator(Image.open(io.BytesIO(data), formats=FORMATS))):
-            check_frames(number + 1)
-            if not frame.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1:  # not a smaller copy of another page
-                numbers.append(number)
-    return [partial(admit, data, number) for number in numbers or [0]]
+    with _decoding(data):
+        tiff = Image.open(io.BytesIO(data), formats=FORMATS)
+    return [partial(admit, data, number) for number in list(_pages_of(tiff)) or [0]]
+
+
+def _pages_of(tiff: Image.Image) -> Iterator[int]:
+    """Without the smaller levels of a pyramid. One that cannot be read is among them, for `admit` to name."""
+    before = 0, 0
+    for number in count():
+        smaller = False
+        try:
+            tiff.seek(number)
+            tags = tiff.getexif()
+            halved = all(abs(2 * side - whole) <= 1 for side, whole in zip(tiff.size, before, strict=True))
+            # ImageMagick marks its levels as pages.
+            smaller = tags.get(ExifTags.Base.NewSubfileType, 0) & 1 or (halved and ExifTags.Base.TileWidth in tags)
+            before = tiff.size
+        except EOFError:
+            return
+        except DAMAGE:
+            pass
+        check_frames(number + 1)
+        if not smaller:
+            yield number
 
 
 def check_frames(count: int) -> None:
     if count > MAX_FRAMES:
         raise Refusal(f"it has more than {MAX_FRAMES:,} pages, which is the limit")
-
-
-def _flatten(image: Image.Image, ground: str) -> Image.Image:
-    if image.mode.startswith(("I", "F")):  # Pillow's own conversion would clip these to white
-        values = np.asarray(image) if image.mode.startswith("I;16") else np.nan_to_num(np.asarray(image)).clip(0)
-        peak = float(values.max())
-        # Scanners put 10, 12 or 14 bits into 16, so scale by the depth that is really used.
-        full = next((depth for depth in (1, 255, 1023, 4095, 16383, 65535) if peak <= depth), peak)
-        grey = np.empty(values.shape, np.uint8)
-        for top in range(0, len(values), 256):  # in strips, as a large page in floats would take gigabytes
-            grey[top : top + 256] = (values[top : top + 256] * (255 / full)).round()
-        return Image.fromarray(grey)
-    if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, ground), image.convert("RGBA")).convert("RGB")
-    return image if image.mode in ("RGB", "L") else image.convert("RGB")
 
 
 def to_jpeg(image: Image.Image, at_most: int | None = None, quality: int = 88) -> bytes:

@@ -104,11 +104,12 @@ class Intake:
             self.collection.problems.append(
                 f"{record.file}: the same image as {self.seen[digest]}, so it is kept once."
             )
+        if len(pictures) > 1 and (record.glyphs or record.texts):
+            self.collection.notes.append(f"{record.file} has several pages. What was drawn on it goes on the first.")
         original: list[str] = []  # stored once for all its pages
         for number, picture in enumerate(pictures, start=1):
             name = f"{record.file}, page {number}" if len(pictures) > 1 else record.file
             key = hashlib.sha256(f"{digest} {number}".encode()).hexdigest() if number > 1 else digest
-            # What is drawn on a file of many pages is taken to be on the first.
             its_record = record if number == 1 else PageRecord(name, record.split, citation=record.citation)
             try:
                 self._take_page(its_record, name, key, picture, data, original)
@@ -232,9 +233,12 @@ class Intake:
             shapes = [_whole_image(page.box)] * len(glyphs)
         else:
             shapes = _fitted(glyphs, page.box, fit, moved)
+        first_catalogs: dict[tuple[str, bytes], str] = {}
         for glyph, (area, wkb, wkt) in zip(glyphs, shapes, strict=True):
             glyph.region = None
             place = wkb or f"{glyph.block} {glyph.reading_order}".encode()
+            if first_catalogs.setdefault((glyph.sign, place), glyph.catalog) != glyph.catalog:
+                place += f" in {glyph.catalog}".encode()  # two catalogs may give one glyph the same code
             if glyph.shape and not area:
                 self.collection.problems.append(f"{record.file}: a glyph of {glyph.sign} has no area inside the image.")
             elif not 0 < len(glyph.sign) <= MAX_CODE:
