@@ -35,7 +35,8 @@ def read(document: Document) -> None:
         shapes_held = sum(1 for inner in element.iter() if inner.tag in ("TextLine", "Glyph"))
         references = [element.get("imageFilename"), document.name]
         page = document.page(references, element.get("imageWidth"), element.get("imageHeight"), shapes_held)
-        ours = _ours(element)
+        if ours := _ours(element):
+            page.split = ""  # our files state it, and are named after pages that may be called “test”
         take_page_details(page, ours)
         document.collection.synthetic |= ours.get("synthetic") is True
         document.collection.signs += [SignRecord(*map(text, sign)) for sign in ours.get("signs", [])]
@@ -147,6 +148,11 @@ def printable(words: str) -> str:
     return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", "\N{REPLACEMENT CHARACTER}", words)
 
 
+def _escaped(value: str) -> str:
+    """For `_custom` to read."""
+    return re.sub(r"[;{}\\]", lambda mark: f"\\u{ord(mark[0]):04x}", printable(value))
+
+
 def _whole(points: np.ndarray) -> np.ndarray:
     return points.round().clip(0).astype(int)
 
@@ -200,7 +206,7 @@ def _direction(words: str) -> dict[str, str]:
 
 def _write_texts(parent: Element, page: PageRecord) -> None:
     for index, record in enumerate(page.texts):
-        kind = {"custom": f"structure {{type:{printable(record.kind)};}}"} if record.kind else {}
+        kind = {"custom": f"structure {{type:{_escaped(record.kind)};}}"} if record.kind else {}
         kind |= {"type": record.kind} if record.kind in KINDS else {}
         whole = "".join(line.text for line in record.lines) or record.text
         region = _add(parent, "TextRegion", f"r{index}", record.region, **kind, **_direction(whole))

@@ -1,6 +1,7 @@
 """Other tools' shapes as valid regions, and regions as the plain rings that those tools take."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -45,15 +46,28 @@ def polygon(values: Any) -> Region:
 def _untangled(ring: shapely.LinearRing) -> Region:
     """All that the ring winds round: both halves of a bow-tie, but not a hole that it cuts its way in to."""
     points = shapely.get_coordinates(ring)
-    edges = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
+    lines, edges = shapely.linestrings(points), np.stack([points[:-1], points[1:]], axis=1)
+    # The cuts to the holes and specks of an ink mask cross each other often, but enclose nothing.
+    if _too_tangled(shapely.linestrings(edges)) and _too_tangled(lines := shapely.linestrings(_without_cuts(edges))):
+        raise Refusal(f"it crosses itself more than {MAX_CROSSINGS:,} times")
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(lines)]))
+    inside = [face for face in faces if _winding(points - shapely.get_coordinates(face.point_on_surface()))]
+    return areas_of(shapely.union_all(inside))
+
+
+def _too_tangled(edges: np.ndarray) -> bool:
     tree, crossings = shapely.STRtree(edges), 0
     for start in range(0, len(edges), 8):  # a few at a time, as a scribble can cross itself billions of times
         crossings += tree.query(edges[start : start + 8], predicate="crosses").shape[1]
         if crossings > 2 * MAX_CROSSINGS:
-            raise Refusal(f"it crosses itself more than {MAX_CROSSINGS:,} times")
-    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(shapely.linestrings(points))]))
-    inside = [face for face in faces if _winding(points - shapely.get_coordinates(face.point_on_surface()))]
-    return areas_of(shapely.union_all(inside))
+            return True
+    return False
+
+
+def _without_cuts(edges: np.ndarray) -> np.ndarray:
+    """Those that are gone along more often one way than the other."""
+    steps = Counter(((x, y), (next_x, next_y)) for (x, y), (next_x, next_y) in edges.tolist())
+    return np.array([step for step, times in steps.items() if times > steps[step[::-1]]]).reshape(-1, 2, 2)
 
 
 def _winding(points: np.ndarray) -> int:

@@ -9,7 +9,7 @@ import shapely
 from annotation.formats.details import details_of
 from annotation.formats.exports import Export
 from annotation.formats.records import Json, PageRecord
-from annotation.geometry import Region, svg_path
+from annotation.geometry import Box, Region, box_round, svg_path
 
 CONTEXT = "http://iiif.io/api/presentation/3/context.json"
 
@@ -29,8 +29,11 @@ def write(export: Export, folder: Path) -> None:
             items.append(item | {"creator": {"name": glyph.maker or glyph.source}})
         for record in page.texts:
             for words, region in [(line.text, line.region) for line in record.lines] or [(record.text, record.region)]:
-                name = f"{address}#text{len(items)}"
-                items.append(_annotation(name, "supplementing", words, region, page, canvas))
+                if words:
+                    name = f"{address}#text{len(items)}"
+                    items.append(_annotation(name, "supplementing", words, region, page, canvas))
+                else:
+                    export.left_out["lines and regions that have no text yet"] += 1
         contexts = ["http://www.w3.org/ns/anno.jsonld", CONTEXT]
         listing = {"@context": contexts, "id": address, "type": "AnnotationPage", "items": items}
         (folder / "annotations" / f"{number}.json").write_bytes(orjson.dumps(listing))
@@ -68,12 +71,9 @@ def _annotation(address: str, motivation: str, words: str, region: Region, page:
     width, height = page.size or (1, 1)
     if (canvas["width"], canvas["height"]) != (width, height):
         region = shapely.transform(region, lambda xy: xy * (canvas["width"] / width, canvas["height"] / height))
-    left, top, right, bottom = map(round, region.bounds)
+    box = box_round(region, Box(0, 0, canvas["width"], canvas["height"]))
     svg = f'<svg xmlns="http://www.w3.org/2000/svg"><path fill-rule="evenodd" d="{svg_path(region)}"/></svg>'
-    fragment = {
-        "conformsTo": "http://www.w3.org/TR/media-frags/",
-        "value": f"xywh={left},{top},{right - left},{bottom - top}",
-    }
+    fragment = {"conformsTo": "http://www.w3.org/TR/media-frags/", "value": "xywh={},{},{},{}".format(*box)}
     source: Json = {"id": canvas["id"], "type": "Canvas"}
     if page.canvas:
         source["partOf"] = [{"id": page.canvas["manifest"], "type": "Manifest"}]

@@ -47,6 +47,12 @@ def test_one_ring_keeps_holes_and_pieces(pixels):
         assert overlap(shapes.polygon(shapes.one_ring(region)), region).iou > 0.9999
 
 
+def test_the_cuts_to_an_ink_masks_specks_do_not_count_as_crossings(monkeypatch):
+    monkeypatch.setattr(shapes, "MAX_CROSSINGS", 5)
+    region = trace(np.random.default_rng(0).random((20, 20)) > 0.6)
+    assert overlap(shapes.polygon(shapes.one_ring(region)), region).iou > 0.9999
+
+
 def test_coco_shapes(bring, areas):
     fields = {
         "tie": {"segmentation": [[0, 0, 20, 20, 20, 0, 0, 20]]},
@@ -179,6 +185,27 @@ def test_transcriptions_and_unused_signs_survive(awkward, bring, take, owner, fo
     assert Sign.objects.filter(catalog__project=copy).count() == 9
     assert Glyph.objects.get(page__project=copy, outlines=None).block.position == "A1"
     assert copy.pages.values_list("shelfmark", "rights", "split").get() == ("Mscr. R 310", "CC0", "test")
+
+
+def test_a_glyph_with_the_same_code_in_two_catalogs_comes_back_in_both(awkward, bring, take, owner):
+    for sign in Sign.objects.filter(code="ka"):
+        Glyph.objects.create(page=awkward.pages.get(), sign=sign, reading_order=1)
+    files, copy = take("coco"), create_project("Copy", owner)
+    assert [bring(files, to=copy).result["glyphs"] for _ in range(2)] == [11, 0]
+
+
+def test_page_keeps_an_odd_kind_of_region_and_takes_no_split_from_a_pages_name(bring, take, project, owner):
+    bring({"test.png": PAGE["p.png"]})
+    project.pages.get().text_regions.create(order=1, kind="gloss; {red} \\u0041", geometry=shapely.box(0, 0, 9, 9).wkt)
+    bring(take("page"), to=(copy := create_project("Copy", owner)))
+    assert copy.pages.values_list("split", "text_regions__kind").get() == ("", "gloss; {red} \\u0041")
+
+
+def test_web_annotations_give_a_sliver_a_box_and_an_empty_line_no_body(bring, take, project):
+    bring(PAGE | {"p.xml": page_xml(f"<TextRegion>{line_xml(0, '')}</TextRegion>")})
+    bring(PAGE | {"a.json": coco({"p.png": (200, 100)}, [("p.png", "A", {"bbox": [3.1, 5, 0.3, 9]})])})
+    [annotation] = json.loads(take("web-annotations")["annotations/1.json"])["items"]
+    assert annotation["target"]["selector"][0]["value"] == "xywh=3,5,1,9"
 
 
 def test_pycocotools_loads_our_coco_and_sees_the_holes(awkward, take, tmp_path):
