@@ -134,12 +134,19 @@ class _Cutter:
     def _page(self, glyphs: list[Glyph], wanted: set[int]) -> Iterator[tuple[Glyph, Json]]:
         page = glyphs[0].page
         regions = {glyph.pk: self.outlines[glyph.pk].region for glyph in glyphs if glyph.pk in self.outlines}
-        by_sign = defaultdict(list)
+        in_block, placed = defaultdict(list), defaultdict(list)
         for glyph in glyphs:
-            by_sign[glyph.sign_id].append(glyph)
+            in_block[glyph.sign_id, glyph.block_id].append(glyph.pk)
+            if glyph.pk in regions:
+                placed[glyph.sign_id].append((glyph.pk, *regions[glyph.pk].bounds))
+        bounds = {sign: np.array(rows) for sign, rows in placed.items()}
         pictures: dict[Box, str] = {}
         for glyph in (glyph for glyph in glyphs if glyph.pk in wanted):
-            box, namesakes = self._block(glyph, [other for other in by_sign[glyph.sign_id] if other != glyph], regions)
+            if glyph.block:
+                box = glyph.block.box
+                namesakes = [pk for pk in in_block[glyph.sign_id, glyph.block_id] if pk != glyph.pk]
+            else:
+                box, namesakes = self._new_block(glyph, regions[glyph.pk], bounds[glyph.sign_id])
             if namesakes and self.plan.skip_repeated:
                 self.left_out["are repeated in their block"] += 1
                 continue
@@ -153,10 +160,8 @@ class _Cutter:
             }
             yield glyph, {"page": page.pk, "box": box, "picture": pictures[box], "targets": [target]}
 
-    def _block(self, glyph: Glyph, same_sign: list[Glyph], regions: dict[int, Region]) -> tuple[Box, list[int]]:
-        if glyph.block:
-            return glyph.block.box, [other.pk for other in same_sign if other.block_id == glyph.block_id]
-        placed = [other.pk for other in same_sign if other.pk in regions]
-        bounds = np.array([regions[pk].bounds for pk in placed])
-        box, repeats = cut_block(regions[glyph.pk], glyph.page.box, bounds, self.random)
-        return box, [placed[index] for index in repeats]
+    def _new_block(self, glyph: Glyph, region: Region, of_its_sign: np.ndarray) -> tuple[Box, list[int]]:
+        """Each row of `of_its_sign` is a glyph's key and its bounds."""
+        others = of_its_sign[of_its_sign[:, 0] != glyph.pk]
+        box, repeats = cut_block(region, glyph.page.box, others[:, 1:], self.random)
+        return box, [int(pk) for pk in others[repeats, 0]]
