@@ -1,6 +1,5 @@
 """A project's rows as neutral records, a few pages at a time."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -9,7 +8,7 @@ import numpy as np
 import shapely
 from django.db.models import FilteredRelation, Q
 
-from annotation.formats.exports import Names
+from annotation.formats.exports import Names, without_image_suffix
 from annotation.formats.records import CITATION, GlyphRecord, LineRecord, PageRecord, SignRecord, TextRecord
 from annotation.geometry import Box
 from annotation.models import Block, Glyph, Outline, Sign, TextRegion
@@ -17,7 +16,6 @@ from crowd.models import Judgment
 from glyphlab.models import Project
 
 PAGES_AT_ONCE, GLYPHS_AT_ONCE = 200, 2000
-IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp|gif|pdf)\b", re.I)
 SOURCES = dict(Outline.Source.choices)
 
 
@@ -40,7 +38,7 @@ def page_records(project: Project, signs: dict[int, SignRecord]) -> Iterator[Pag
     while batch := list(islice(rows, PAGES_AT_ONCE)):
         pages = {
             page.pk: PageRecord(
-                f"{names.new(IMAGE_SUFFIX.sub('', page.name.rpartition('/')[2]))}.{page.image.rpartition('.')[2]}",
+                f"{names.new(without_image_suffix(page.name))}.{page.image.rpartition('.')[2]}",
                 page.split,
                 (page.width, page.height),
                 citation={key: value for key in CITATION if (value := getattr(page, key))},

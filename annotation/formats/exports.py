@@ -14,6 +14,11 @@ from glyphlab.tables import write_csv
 RESERVED = re.compile(r"^(?=(con|prn|aux|nul|com\d|lpt\d|__macosx|thumbs\.db|desktop\.ini)(\.|$)|[.~]|$)", re.I)
 
 
+def without_image_suffix(name: str) -> str:
+    """And without its folders. The suffix may stand inside, as in “scan.pdf, page 2”."""
+    return re.sub(r"(?i)\.(jpe?g|png|tiff?|webp|bmp|gif|pdf)\b", "", name.rpartition("/")[2])
+
+
 class Names:
     """Safe on Windows, and distinct even where letter case is ignored."""
 

@@ -36,17 +36,23 @@ MOST_LABELS = 16  # a picture of more colours has soft edges
 
 def masks_among(images: list[str]) -> list[str]:
     """None unless one belongs to another image, since “mask” may also be the name of a sign."""
-    named = (name for name in images if FOLDER.search(name) or ENDING.search(stem(name)))
+    folders = {_below(name)[0] for name in images if _below(name)}  # a page may be called “leaf_gt”
+    named = (n for n in images if FOLDER.search(n) or (ENDING.search(stem(n)) and stem(n) not in folders))
     masks = [name for name in named if not PHOTOGRAPH_OF_A_SIGN.search(name)]
     others = {stem(name) for name in set(images) - set(masks)} if masks else set()
-    owned = [name for name in masks if others & set(_parts(name))]
+    owned = [name for name in masks if others & set(_parts(name, others))]
     return masks if len(owned) * 2 > len(masks) else []
 
 
-def _parts(name: str) -> list[str]:
-    """The folders below the masks' own and its `train` or `test`, then the file's name."""
-    below = FOLDER.split(name, maxsplit=1)[1].split("/")[:-1] if FOLDER.search(name) else []
-    return [*below[bool(below and side_named(below[0])) :], ENDING.sub("", stem(name))]
+def _below(name: str) -> list[str]:
+    """The folders below the masks' own."""
+    return FOLDER.split(name, maxsplit=1)[1].split("/")[:-1] if FOLDER.search(name) else []
+
+
+def _parts(name: str, pages: set[str]) -> list[str]:
+    """Its folders, then the file's name. `train` or `test` is left out, unless a page is called so."""
+    below = _below(name)
+    return [*below[bool(below and side_named(below[0]) and below[0] not in pages) :], ENDING.sub("", stem(name))]
 
 
 def admit_mask(data: bytes) -> Image.Image:
@@ -70,9 +76,10 @@ def ink_in(image: Image.Image) -> np.ndarray:
 def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collection: Collection) -> None:
     images = Source({name: source.files[name] for name in source.files.keys() - set(masks)})
     pages: dict[str, PageRecord] = {}
+    stems = set(map(stem, images.files))
     for name in masks:
         with collection.attempt(name):
-            parts = _parts(name)
+            parts = _parts(name, stems)
             try:  # PAGE/SIGN/any.png or PAGE/SIGN.png
                 file, folder = images.find_image([f"{parts[0]}.png" if parts[1:] else ""], name), parts[1]
             except Refusal:

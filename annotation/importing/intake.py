@@ -24,6 +24,7 @@ from annotation.formats.sources import Source
 from annotation.geometry import Box, Region, box_round, clip, repair, to_wkt
 from annotation.images import Admitted, frames, to_jpeg, to_png
 from annotation.importing.overlaps import TextPlaces
+from annotation.importing.returning import ConvertedPages, PresentGlyphs
 from annotation.models import Glyph, Page, TextRegion
 from glyphlab import files
 from glyphlab.errors import Refusal
@@ -87,6 +88,7 @@ class Intake:
     def __post_init__(self) -> None:
         self.pages = {page.digest: page for page in self.project.pages.all()}
         self.canvases = {CANVAS_KEY(page.canvas): page for page in self.pages.values() if page.canvas}
+        self.converted = ConvertedPages(self.pages.values())
         self.text_places = TextPlaces(self.project)
         self.fingerprints = {
             fingerprint
@@ -99,7 +101,7 @@ class Intake:
             self.seen[known.digest] = record.file
             return
         data = self._fetch(record) if record.addresses else self.source.read(record.file)
-        digest, pictures = hashlib.sha256(data).hexdigest(), frames(data)
+        digest, pictures = self.converted.digest_of(record.file, data), frames(data)
         if self.seen.get(digest, record.file) != record.file:
             self.collection.problems.append(
                 f"{record.file}: the same image as {self.seen[digest]}, so it is kept once."
@@ -234,6 +236,7 @@ class Intake:
         else:
             shapes = _fitted(glyphs, page.box, fit, moved)
         first_catalogs: dict[tuple[str, bytes], str] = {}
+        present = PresentGlyphs(page)
         for glyph, (area, wkb, wkt) in zip(glyphs, shapes, strict=True):
             glyph.region = None
             place = wkb or f"{glyph.block} {glyph.reading_order}".encode()
@@ -243,7 +246,7 @@ class Intake:
                 self.collection.problems.append(f"{record.file}: a glyph of {glyph.sign} has no area inside the image.")
             elif not 0 < len(glyph.sign) <= MAX_CODE:
                 self.collection.problems.append(f"{record.file}: a sign's code must be 1 to {MAX_CODE} characters.")
-            elif self._is_new(fingerprint := _fingerprint(page, glyph.sign, place)):
+            elif self._is_new(fingerprint := _fingerprint(page, glyph.sign, place)) and not present.hold(glyph, wkb):
                 self.new_glyphs.append(NewGlyph(page, fingerprint, wkt or "", glyph))
             else:
                 self.repeated_glyphs += 1

@@ -187,6 +187,22 @@ def test_transcriptions_and_unused_signs_survive(awkward, bring, take, owner, fo
     assert copy.pages.values_list("shelfmark", "rights", "split").get() == ("Mscr. R 310", "CC0", "test")
 
 
+@pytest.mark.parametrize("format", ["coco", "label-studio", "page", "masks"])
+def test_an_export_adds_nothing_to_its_own_project(awkward, bring, take, format):
+    Outline.objects.filter(glyph__sign__code="CON").delete()
+    scans = {f"{folder}/scan.tif": image_bytes(noise(seed), "TIFF") for seed, folder in enumerate("ab")}
+    assert bring(scans).result["pages"] == 2
+    files, lost = take(format), Glyph.objects.filter(sign__code="0017").delete()[1]["annotation.Glyph"]
+    report = bring(files).result
+    assert (report["pages"], report["glyphs"], report["problems"]) == (0, lost, [])
+
+
+@pytest.mark.parametrize("name", ["test", "val_01", "leaf_gt"])
+def test_masks_come_back_whatever_their_page_is_called(awkward, bring, take, owner, name):
+    awkward.pages.update(name=name)
+    assert bring(take("masks"), to=create_project("Copy", owner)).result["glyphs"] == Outline.objects.count() / 2
+
+
 def test_a_glyph_with_the_same_code_in_two_catalogs_comes_back_in_both(awkward, bring, take, owner):
     for sign in Sign.objects.filter(code="ka"):
         Glyph.objects.create(page=awkward.pages.get(), sign=sign, reading_order=1)
