@@ -13,8 +13,8 @@ SMALL = {"channels": 48, "line_height": 16, "cell_width": 4, "cell_height": 4}
 SMALL |= {"batch_size": 2, "learning_rate": 0.01, "dropout": 0, "distortion": 0}
 
 
-def words(random, count=3):
-    return " ".join("".join(random.choice(list(LETTERS), random.integers(3, 5))) for _ in range(count))
+def words(random, count=3, lengths=(3, 5)):
+    return " ".join("".join(random.choice(list(LETTERS), random.integers(*lengths))) for _ in range(count))
 
 
 def written(texts, random, top=0, unsteady=8, mirrored=False):
@@ -55,11 +55,11 @@ def page(name, image, texts, with_lines=True):
 
 
 @cache
-def letters(pages=10, lines=6, with_lines=True, unsteady=8, miswritten=lambda number, texts: texts):
+def letters(pages=10, lines=6, with_lines=True, unsteady=8, lengths=(3, 5), miswritten=lambda number, texts: texts):
     """`miswritten` gets a page's number and what it shows, and gives its transcription."""
     random, files = np.random.default_rng(0), {}
     for number in range(1, pages + 1):
-        texts = [words(random) for _ in range(lines)]
+        texts = [words(random, lengths=lengths) for _ in range(lines)]
         image = written(texts, random, unsteady=unsteady)
         files |= page(f"letter-{number}", image, miswritten(number, texts), with_lines)
     return files

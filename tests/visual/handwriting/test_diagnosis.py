@@ -14,6 +14,8 @@ from visual.handwriting.characters import compare
 from visual.handwriting.differences import mended
 from visual.handwriting.sources import SOURCES
 
+LONG_WORDS = (5, 7)  # one of three letters can escape the diagnosis
+
 
 def sources(page):
     return [finding.code for finding in page.context["walk"].findings]
@@ -67,8 +69,10 @@ def without_a_word(number, texts):
 
 @pytest.mark.parametrize("loss", ["ctc", "mdcc"])
 def test_a_word_missing_from_one_transcription(researcher, project, loss):
-    study = Study(researcher, project, writing.letters(miswritten=without_a_word))
-    run = study.train(loss=loss, epochs=20 if loss == "ctc" else 3, pretraining_epochs=12, distortion=1, dropout=0.1)
+    study = Study(researcher, project, writing.letters(lengths=LONG_WORDS, miswritten=without_a_word))
+    # So small a network can stay unable to read. From this start it learns, however the processor rounds.
+    steady = {"seed": 1, "learning_rate": 0.003, "muon_rate": 0.01, "distortion": 0.5, "dropout": 0.1}
+    run = study.train(loss=loss, epochs=18 if loss == "ctc" else 3, pretraining_epochs=14, **steady)
     page = study.diagnose(run)
     assert sources(page)[0] == "1d"
     doubted = page.context["findings"][0][1][0]
@@ -76,7 +80,7 @@ def test_a_word_missing_from_one_transcription(researcher, project, loss):
     assert line.pk in doubted["inspection"].sample.lines
 
     url = f"{page.wsgi_request.path}samples/{doubted['inspection'].pk}/"
-    whole = re.findall("<Unicode>(.*?)<", writing.letters()["letter-2.xml"].decode())[3]
+    whole = re.findall("<Unicode>(.*?)<", writing.letters(lengths=LONG_WORDS)["letter-2.xml"].decode())[3]
     researcher.post(f"{url}correct/", {"text": doubted["inspection"].sample.text.replace(line.text, whole)})
     line.refresh_from_db()
     assert line.text == whole and whole in "\n".join(study.freeze().text_samples.values_list("text", flat=True))
