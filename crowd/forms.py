@@ -7,7 +7,7 @@ from crowd.campaigns import FIXED_AT_LAUNCH
 from crowd.models import Campaign
 from crowd.pay import CURRENCIES
 from crowd.redundancy import MAX_JUDGMENTS
-from glyphlab.forms import SectionedForm, whole
+from glyphlab.forms import SectionedForm, keep_untouched, whole
 
 
 class HundredthsField(forms.DecimalField):
@@ -77,6 +77,7 @@ class SettingsForm(SectionedForm):
                 self.add_error(field.name, "This is fixed since the launch.")
         if self.errors:
             return
+        keep_untouched(self)
         values = self.cleaned_data
         if values["max_judgments"] < values["min_judgments"]:
             self.add_error("max_judgments", "This cannot be less than the judgments an item.")

@@ -12,6 +12,19 @@ def require_valid(form: forms.BaseForm) -> None:
         raise Refusal(" ".join(named))
 
 
+def remember_opening(form: forms.BaseForm) -> None:
+    """Has its page send back the values that it was opened with, for `keep_untouched`."""
+    for field in form.fields.values():
+        field.show_hidden_initial = True
+
+
+def keep_untouched(form: forms.BaseForm) -> None:
+    """What its sender left alone stays as it is now, so that an old page undoes nobody's change."""
+    for field in form:
+        if field.html_initial_name in form.data and field.name not in form.changed_data:
+            form.cleaned_data[field.name] = field.initial
+
+
 def whole(label: str, least: int, most: int, help_text: str = "", required: bool = True) -> forms.Field:
     return forms.IntegerField(label=label, min_value=least, max_value=most, help_text=help_text, required=required)
 

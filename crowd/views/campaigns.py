@@ -19,6 +19,7 @@ from crowd.recruiting import study_link
 from crowd.views.access import campaign_view, render_tab
 from glyphlab.access import MemberRequest, require_editor, site_of
 from glyphlab.errors import Refusal
+from glyphlab.forms import keep_untouched, remember_opening
 from glyphlab.views.jobs import take_step
 
 
@@ -74,7 +75,10 @@ def edit(request: MemberRequest, campaign: Campaign) -> HttpResponse:
     require_editor(request.user, request.project, "a campaign's settings, which hold its completion codes")
     form = SettingsForm(campaign, request.POST or None)
     options = kind_of(campaign).options_form(request.POST or None, initial=campaign.options)
+    for each in (form, options):
+        remember_opening(each)
     if form.is_valid() and options.is_valid():
+        keep_untouched(options)
         try:
             campaigns.change_settings(campaign, form.cleaned_data, options.cleaned_data)
             messages.success(request, "Settings saved.")

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
 from unittest.mock import Mock
@@ -101,6 +102,19 @@ def test_settings_that_make_no_sense_are_refused(researcher, squares, changes, c
     campaign = running_campaign(researcher, squares)
     assert cause in change(researcher, campaign, name="Changed", **changes).text
     assert campaign.name == "Outlines"
+
+
+def test_a_settings_page_left_open_undoes_nobodys_change(researcher, squares):
+    campaign = draft_campaign(researcher, squares)
+    change(researcher, campaign, pay="0.10", budget="5", instructions="Two\nlines")
+    page = researcher.get(url := campaign.get_absolute_url() + "settings/")
+    shown = {field.name: field.value() for form in ("form", "options") for field in page.context[form]}
+    opened_with = re.findall(r'name="(initial-\w+)"(?: value="([^"]*)")?', page.text)
+    change(researcher, campaign, pay="0.20", budget="9", instructions="Other", iou=0.33)
+    researcher.post(url, shown | dict(opened_with) | {"name": "Renamed", "budget": "7"})
+    campaign.refresh_from_db()
+    assert (campaign.name, campaign.pay, campaign.budget) == ("Renamed", 20, 700)
+    assert (campaign.instructions, campaign.options["iou"]) == ("Other", 0.33)
 
 
 def test_the_owner_is_told_once_when_work_stalls(researcher, squares, settings, mailoutbox):
