@@ -87,7 +87,7 @@ def _named(header: list[str], row: list[str], number: int, name: str) -> dict[st
 def _text(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
     cell = normalize("NFC", cell.replace("\0", "").strip())
-    return cell[1:] if cell.startswith(("'=", "'+", "'-", "'@")) else cell
+    return cell[1:] if cell[:1] == "'" and cell.lstrip("'").startswith(("=", "+", "-", "@")) else cell
 
 
 def _readings(name: str, data: bytes) -> Iterator[Iterator[list[str]]]:
@@ -144,5 +144,7 @@ def write_csv(file: "SupportsWrite[str]", header: Sequence[str], rows: Iterable[
 
 
 def _as_text(cell: Any) -> Any:
-    looks_like_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    looks_like_formula = isinstance(cell, str) and cell.lstrip("'").lstrip(" ").startswith(
+        ("=", "+", "-", "@", "\t", "\r")
+    )
     return f"'{cell}" if looks_like_formula else cell

@@ -146,7 +146,7 @@ def awkward(bring, project):
     page, catalog, other = project.pages.get(), project.catalogs.create(name="A"), project.catalogs.create(name="B")
     project.pages.update(shelfmark="Mscr. R 310", rights="CC0", split="test")
     block = page.blocks.create(left=0, top=0, width=90, height=60, position="A1")
-    codes = ["ka", "KA", "=1+1", "../x", "CON", "train", "𓀀 <&>", "0017"]
+    codes = ["ka", "KA", "=1+1", "'=x", "../x", "CON", "train", "𓀀 <&>", "0017"]
     for index, sign in enumerate([*(catalog.signs.create(code=code) for code in codes), other.signs.create(code="ka")]):
         centre = shapely.Point(10.3 + 20 * index, 20.6)
         region = (
@@ -182,7 +182,7 @@ def test_transcriptions_and_unused_signs_survive(awkward, bring, take, owner, fo
     Outline.objects.filter(glyph__sign__code="CON").delete()
     Glyph.objects.filter(sign__code="0017").delete()
     bring(take(format), to=(copy := create_project("Copy", owner)))
-    assert Sign.objects.filter(catalog__project=copy).count() == 9
+    assert Sign.objects.filter(catalog__project=copy).count() == 10
     assert Glyph.objects.get(page__project=copy, outlines=None).block.position == "A1"
     assert copy.pages.values_list("shelfmark", "rights", "split").get() == ("Mscr. R 310", "CC0", "test")
 
@@ -207,7 +207,7 @@ def test_a_glyph_with_the_same_code_in_two_catalogs_comes_back_in_both(awkward, 
     for sign in Sign.objects.filter(code="ka"):
         Glyph.objects.create(page=awkward.pages.get(), sign=sign, reading_order=1)
     files, copy = take("coco"), create_project("Copy", owner)
-    assert [bring(files, to=copy).result["glyphs"] for _ in range(2)] == [11, 0]
+    assert [bring(files, to=copy).result["glyphs"] for _ in range(2)] == [12, 0]
 
 
 def test_page_keeps_an_odd_kind_of_region_and_takes_no_split_from_a_pages_name(bring, take, project, owner):
@@ -228,7 +228,7 @@ def test_pycocotools_loads_our_coco_and_sees_the_holes(awkward, take, tmp_path):
     (tmp_path / "a.json").write_bytes(take("coco")["annotations.json"])
     theirs = COCO(tmp_path / "a.json")
     pixels = theirs.annToMask(theirs.dataset["annotations"][0])
-    assert (len(theirs.anns), pixels[20, 10], pixels[20, 14], pixels[31, 6]) == (9, 0, 1, 1)
+    assert (len(theirs.anns), pixels[20, 10], pixels[20, 14], pixels[31, 6]) == (10, 0, 1, 1)
 
 
 def test_a_formula_leaves_as_text(awkward, take):
