@@ -8,13 +8,19 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import DatabaseError
+
+from glyphlab.errors import Refusal
+from glyphlab.migrating import migrate
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "glyphlab.settings"
     try:
         django.setup()
-    except (ImproperlyConfigured, OSError, ValueError) as error:
+        if sys.argv[1:2] == ["createsuperuser"]:  # the one command of Django's that people begin with
+            migrate()
+    except (DatabaseError, ImproperlyConfigured, OSError, Refusal, ValueError) as error:
         sys.exit(f"Glyphlab cannot start: {error}")
     if sys.argv[1:] in ([], ["help"], ["--help"], ["-h"]):
         print(overview())

@@ -10,6 +10,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
+from glyphlab.errors import Refusal
+
 Migration = tuple[str, str]  # its app and its name
 
 _ADVISORY_KEY = int.from_bytes(b"glyphlab")
@@ -31,6 +33,8 @@ def schema_lock() -> Iterator[None]:
 
 def migrate() -> None:
     with schema_lock():
+        if newer := unknown(applied()):
+            raise Refusal(f"A newer Glyphlab has written to this database ({newer[0]}). Upgrade this host to that one.")
         if pending():
             call_command("migrate", verbosity=0, skip_checks=True)
 

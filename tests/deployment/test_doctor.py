@@ -7,7 +7,7 @@ import shutil
 import socket
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
@@ -83,6 +83,8 @@ def test_it_names_a_newer_versions_database_and_unsafe_settings(db, settings):
     settings.PUBLIC_URL, settings.DEBUG = "http://glyphs.example.org", True
     found = doctor()
     assert "A newer Glyphlab has written to it (crowd.0999_future)" in found["database"]
+    with pytest.raises(CommandError, match="Upgrade this host"):
+        call_command("signin")
     assert found["settings"].startswith("problem") and "unencrypted" in found["settings"]
     settings.PUBLIC_URL, settings.SECURE_SSL_REDIRECT = "https://glyphs.example.org", True
     assert "No proxy is trusted" in doctor()["settings"]
