@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import requests
 
 from crowd.models import Item
@@ -63,6 +64,7 @@ def test_lines_are_drawn_and_corrected_and_a_page_gets_a_split(squares, api):
     assert api("patch", page, {"folio": "1r"})["split"] == "test"
 
 
+@pytest.mark.once
 def test_the_example_in_the_docs_and_then_the_runs_guesses(installation, tmp_path):
     [example] = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/api.md").read_text(), re.S)
     (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.test_material import cut
 from tests.support.browsers import snap
-from tests.support.material import image_bytes, noise
+from tests.support.material import image_bytes, noise, zipped
 
 EDITORS = {"blocks": "A1 B2", "glyphs": "C3", "text": "a line"}
 STORED = """print(json.dumps([
@@ -20,8 +20,8 @@ def lose_the_reply(route):
 
 
 def test_changes_are_saved_once_after_trouble(installation, new_page, tmp_path):
-    (tmp_path / "folio.png").write_bytes(image_bytes(noise(0, (600, 300))))
-    installation.report("import", tmp_path / "folio.png", "--project", "p")
+    (tmp_path / "scans.zip").write_bytes(zipped({f"{n}.png": image_bytes(noise(n, (600, 300))) for n in (1, 2)}))
+    installation.report("import", tmp_path / "scans.zip", "--project", "p")
     with installation.serving("--no-workers") as address:
         page = new_page()
         page.goto(installation.sign_in_link)
@@ -44,16 +44,10 @@ def test_changes_are_saved_once_after_trouble(installation, new_page, tmp_path):
         expect(status).to_contain_text("You have been signed out")
         page.context.new_page().goto(installation.report("signin", "--port", address.rpartition(":")[2])["link"])
         expect(status).to_have_text("Saved.")
-    assert installation.evaluate(STORED) == [[["1", ["A1", "B2"]]], ["C3"], ["typed while signed out"]]
+        assert installation.evaluate(STORED) == [[["1", ["A1", "B2"]]], ["C3"], ["typed while signed out"]]
 
-
-def test_a_refusal_stays_in_sight_until_it_is_mended(installation, new_page, tmp_path):
-    (tmp_path / "folio.png").write_bytes(image_bytes(noise(0, (600, 300))))
-    installation.report("import", tmp_path / "folio.png", "--project", "p")
-    with installation.serving("--no-workers") as address:
-        page = new_page()
-        page.goto(installation.sign_in_link)
-        page.goto(f"{address}/projects/p/pages/1/blocks/")
+        # A refusal stays in sight until it is mended.
+        page.goto(f"{address}/projects/p/pages/2/blocks/")
         for top, words in ((20, "x" * 300), (120, "A1")):
             cut(page, (20, top, 400, top + 60), 600)
             page.keyboard.type(words)

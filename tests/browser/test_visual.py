@@ -7,7 +7,7 @@ import shapely
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE, click_polygon, drag, snap
+from tests.support.browsers import PHONE, click_polygon, drag, press, snap
 from tests.support.installation import Installation
 from tests.support.peeking import item_in_hand, last_answer, query
 
@@ -103,12 +103,13 @@ def test_parts_are_drawn_in_the_participants_editor(site, researcher):
     looks_right(page, "sign-parts")
     page.get_by_role("link", name="Variant 1").click()
     variant = int(page.url.split("/")[-2])
-    page.get_by_role("button", name="Clear").click()
+    press(page, "Clear")
     ((width,),) = query(site, "SELECT width FROM annotation_variant WHERE id = ?", variant)
     click_polygon(page, [(20, 20), (60, 20), (60, 50), (20, 50)], width)
     page.get_by_label("in words").fill("A <hook>")
     looks_right(page, "mark-parts")
-    page.get_by_role("button", name="Save", exact=True).click()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_label("in words")).to_have_value("A <hook>")
     ((wkt,),) = query(site, "SELECT parts FROM annotation_variant WHERE id = ?", variant)
     assert shapely.from_wkt(wkt).bounds == pytest.approx((20, 20, 60, 50), abs=1)

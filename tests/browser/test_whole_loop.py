@@ -120,7 +120,16 @@ def test_from_scans_to_the_rating_report(installation, new_page, tmp_path):
         # 5. A dataset and three runs, of which the slow one is cancelled
         next_step(page, "Freeze a dataset")
         press(page, "Freeze dataset")
-        page.check("[value=sketch-a-net]")
+        expect(page.locator("[name=recipes]:checked")).to_have_count(2)
+        dataset = page.url
+        for preset in ("default", "sketch-a-net-small"):  # those two, but briefly. The demo's test trains them in full
+            page.goto(f"{dataset}recipe/?preset={preset}")
+            page.get_by_label("Epochs", exact=True).fill("15")
+            with page.expect_navigation():
+                press(page, "Launch")
+        page.goto(dataset)
+        for box in page.locator("[name=recipes]").all():
+            box.set_checked(box.get_attribute("value") == "sketch-a-net")
         snap(page, "dataset")
         press(page, "Launch runs")
         slow = page.locator(".job", has_text="as published")

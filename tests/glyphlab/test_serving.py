@@ -9,10 +9,9 @@ import requests
 
 from tests.support import material
 from tests.support.installation import Installation, wait_for
+from tests.support.peeking import query
 
-JOB = (
-    "from glyphlab.models import Job\nprint(json.dumps(Job.objects.values('state', 'message', 'attempt').latest('pk')))"
-)
+LAST_JOB = "SELECT state, message, attempt FROM glyphlab_job ORDER BY id DESC"
 
 
 def job_process(installation):
@@ -20,7 +19,7 @@ def job_process(installation):
 
 
 def ended_job(installation):
-    return wait_for(lambda: (job := installation.evaluate(JOB))["state"] not in ("queued", "running") and job, 180)
+    return wait_for(lambda: (job := query(installation, LAST_JOB)[0])[0] not in ("queued", "running") and job, 180)
 
 
 def test_a_real_worker_trains_and_reports_a_killed_process_and_ctrl_c_stops_everything(installation, tmp_path):
@@ -34,9 +33,9 @@ def test_a_real_worker_trains_and_reports_a_killed_process_and_ctrl_c_stops_ever
     assert queue("sketch-a-net")["top1"] is None  # before any worker is there
     with installation.serving():
         os.kill(wait_for(lambda: job_process(installation)), signal.SIGKILL)
-        assert "was killed" in ended_job(installation)["message"]
+        assert "was killed" in ended_job(installation)[1]
         queue("sketch-a-net-small")
-        assert ended_job(installation) == {"state": "done", "message": "", "attempt": 1}
+        assert ended_job(installation) == ("done", "", 1)
         queue("sketch-a-net")
         wait_for(lambda: job_process(installation))
     assert installation.server.returncode == 0

@@ -56,6 +56,7 @@ def snap(page, name):
 
 def on_screen(page, points, width):
     """Where points of a picture that is `width` pixels wide are now, judged from how it is laid out."""
+    page.wait_for_load_state()
     page.locator(".canvas").scroll_into_view_if_needed()
     shown = page.locator(".canvas image").bounding_box()
     scale = shown["width"] / width
@@ -82,6 +83,7 @@ def rate_outline(page):
 
 
 def press(page, name):
+    page.wait_for_load_state()  # a button does nothing until its script has run
     page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name)).first.click()
 
 

@@ -70,6 +70,7 @@ def test_a_project_of_lines_trains_a_line_recogniser_that_reads_any_resolution(s
         report("explain", trained["run"], "--out", tmp_path / "heat")
 
 
+@pytest.mark.once
 def test_mdcc_learns_two_line_images_from_their_text_alone(researcher, project):
     study = Study(researcher, project, writing.letters(pages=40, lines=2, with_lines=False))
     assert not TextLine.objects.exists()
@@ -122,6 +123,7 @@ def test_a_paused_run_goes_on_as_if_unbroken_or_with_other_settings(study):
 
 
 @pytest.mark.parametrize("loss", ["ctc", "mdcc"])
+@pytest.mark.once
 def test_the_papers_network_trains_with_either_loss(researcher, project, loss):
     study = Study(researcher, project, writing.letters(pages=1, lines=6))
     run = study.train(
@@ -152,6 +154,7 @@ def test_samples_that_cannot_be_learnt_are_named(researcher, project):
     assert "diverged" in run.job.message and all(math.isfinite(epoch["loss"]) for epoch in run.epochs)
 
 
+@pytest.mark.once
 def test_writing_that_runs_from_the_right_is_read_in_its_own_order(researcher, project):
     hebrew, random, pages = str.maketrans(writing.LETTERS, "אבגדהוז"), np.random.default_rng(0), {}
     for number in range(8):

@@ -32,6 +32,7 @@ def study(researcher, project):
     return Study(researcher, project, writing.letters())
 
 
+@pytest.mark.once
 def test_stopped_too_early(study):
     run = study.train(epochs=3)
     assert sources(study.diagnose(run))[0] == "5a"
@@ -39,6 +40,7 @@ def test_stopped_too_early(study):
     assert longer.earlier == run and sources(study.diagnose(longer)) == []
 
 
+@pytest.mark.once
 def test_overfitted(researcher, project):
     study = Study(researcher, project, writing.letters(pages=3, lines=4, unsteady=60))
     run = study.train(epochs=40, weight_decay=0)
@@ -46,12 +48,14 @@ def test_overfitted(researcher, project):
     assert sources(page)[0] == "5b" and page.context["walk"].findings[0].changes == ["Dropout: 0.1", "Distortion: 1"]
 
 
+@pytest.mark.once
 def test_subsampling_too_large(study):
     run = study.train(epochs=8, cell_width=8, line_height=14)
     assert sources(study.diagnose(run))[0] == "3c"
     assert remedied(study, run, "3c").scores["cer"] < run.scores["cer"] / 2
 
 
+@pytest.mark.once
 def test_too_few_iterations_of_belief_propagation(study):
     run = study.train(loss="mdcc", pretraining_epochs=0, epochs=8, iterations=1)
     page = study.diagnose(run)
