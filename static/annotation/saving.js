@@ -138,7 +138,7 @@ export class Saver {
   #report(done = "Saved.") {
     const refused = [...this.unsaved.keys()].find(({ refusal }) => refusal);
     if (this.#trouble) say(`Not saved yet. ${this.#trouble} Keep this page open: it keeps trying.`, true);
-    else if (refused) say(`The red box is not saved. ${refused.refusal}`, true);
+    else if (refused) say(`The box filled in red is not saved. ${refused.refusal}`, true);
     else say(this.unsaved.size ? "Saving…" : done);
   }
 }

@@ -53,7 +53,9 @@ def test_changes_are_saved_once_after_trouble(installation, new_page, tmp_path):
             page.keyboard.type(words)
             with page.expect_response(lambda reply, words=words: words in (reply.request.post_data or "")):
                 page.keyboard.press("Enter")
-        expect(page.locator("#status")).to_contain_text("The red box is not saved. A sign's code has 1 to 200")
+        expect(page.locator("#status")).to_contain_text(
+            "The box filled in red is not saved. A sign's code has 1 to 200"
+        )
         expect(page.locator(".refused")).to_have_count(1)
         snap(page, "refused")
         page.locator(".stage").press("n")
