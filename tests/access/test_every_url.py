@@ -78,7 +78,13 @@ def test_no_url_is_unknown(world):
     assert set(all_routes()) - known == set(), "Add a line for each to tests/access/urls.txt"
 
 
-@pytest.mark.parametrize("name", sorted(EVERYONE))
+@pytest.mark.parametrize(  # a second database adds only its queries, and three visitors reach those
+    "name",
+    [
+        pytest.param(name, marks=[] if name in ("administrator", "viewer", "participant") else pytest.mark.once)
+        for name in sorted(EVERYONE)
+    ],
+)
 def test_every_url_admits_whom_it_should_and_tells_no_secret(world, name):
     faults, seen = [], set()
     for line in LINES:

@@ -22,6 +22,7 @@ def ended_job(installation):
     return wait_for(lambda: (job := query(installation, LAST_JOB)[0])[0] not in ("queued", "running") and job, 180)
 
 
+@pytest.mark.once
 def test_a_real_worker_trains_and_reports_a_killed_process_and_ctrl_c_stops_everything(installation, tmp_path):
     (tmp_path / "set.zip").write_bytes(material.zipped(material.squares()))
     installation.report("import", tmp_path / "set.zip", "--project", "squares")

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import material
@@ -53,6 +54,7 @@ def test_from_an_edited_recipe_to_a_named_image(installation, tmp_path, new_page
         expect(page.get_by_role("cell", name="CPU").first).to_be_visible()
 
 
+@pytest.mark.once
 def test_a_training_killed_outright_resumes(installation, tmp_path):
     imported(installation, tmp_path, material.squares())
     (recipe := tmp_path / "long.toml").write_text("epochs = 60\nsize = 32")
