@@ -14,6 +14,7 @@ import numpy as np
 import shapely
 from PIL import Image, ImageChops
 
+from annotation.flattening import MOST_LABELS
 from annotation.formats.details import details_of, with_details
 from annotation.formats.documents import parse_json
 from annotation.formats.exports import Export
@@ -31,7 +32,6 @@ NAME = "ink masks"
 FOLDER = re.compile(r"(?:^|/)(?:masks?|labels|truth|gt(?:[_-]images)?|ground.?truth|ink)/", re.I)
 ENDING = re.compile(r"[_.-](mask|(est)?gt\d?|ink)$", re.I)
 PHOTOGRAPH_OF_A_SIGN = re.compile(r"(?:^|/)(?:mask|truth|gt|ink)/[^/]+\.jpe?g$", re.I)
-MOST_LABELS = 16  # a picture of more colours has soft edges
 
 
 def masks_among(images: list[str]) -> list[str]:
@@ -70,7 +70,7 @@ def ink_in(image: Image.Image) -> np.ndarray:
     distance = np.asarray(reduce(ImageChops.lighter, ImageChops.difference(image, ground).split()))
     if (peak := distance.max()) < 64:  # labels that are numbered 1, 2, 3
         return distance > 0
-    return distance > peak // (8 if image.getcolors(MOST_LABELS) else 2)
+    return distance > peak // (8 if image.getcolors(MOST_LABELS) else 2)  # more colours mean soft edges
 
 
 def read(source: Source, masks: list[str], signs: dict[str, SignRecord], collection: Collection) -> None:
