@@ -1,6 +1,9 @@
 from random import Random
 
 import pytest
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection
 
 from annotation.outlining.analysis import plan_analysis
 from annotation.outlining.questions import questions_from_outlines
@@ -14,7 +17,16 @@ from tests.support.study import act, draft_campaign
 CAREFUL, SLOPPY, SPAMMING, _ = Behaviour
 
 
+@pytest.fixture
+def keys_from_the_start(db):
+    """Simulated draws are seeded by rows' keys, and PostgreSQL goes on counting those from earlier tests."""
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
+
+
 @pytest.mark.once
+@pytest.mark.usefixtures("keys_from_the_start")
 def test_a_third_of_spammers_leaves_the_consensus_as_good_as_a_clean_crowds(researcher, owner):
     project = create_project("Rehearsal", owner, synthetic=True, rehearsal=True)
     add_sample_codex(project, pages=4)
